@@ -1,0 +1,1 @@
+"""A FACS coding workbench that learns from your codes."""

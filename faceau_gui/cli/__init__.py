@@ -1,0 +1,1 @@
+"""The `faceau` commands. Wiring only: the work is done in `study`."""

@@ -1,0 +1,1 @@
+"""FACS codes, spans and label matrices. Depends on numpy only."""

@@ -1,0 +1,1 @@
+"""Features, the label prior, the classifier and GDONTF."""

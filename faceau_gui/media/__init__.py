@@ -1,0 +1,1 @@
+"""Frame-exact reading of videos and image folders, face tracks and crops."""

@@ -1,0 +1,1 @@
+"""Synthetic face clips with known AU tracks, for practice, tests and benchmarks."""

@@ -1,0 +1,1 @@
+"""Threads that keep long work away from the window. QtCore only."""
