@@ -1,0 +1,93 @@
+"""What makes one synthetic person look unlike another."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+# Tables are walked in step with the person's number. Their lengths differ, so looks seldom recur.
+_SKINS = ((240, 196, 172), (142, 94, 68), (226, 180, 142), (228, 174, 152), (188, 132, 96))
+_HAIRS = (
+    (112, 58, 34),
+    (34, 28, 27),
+    (38, 32, 36),
+    (158, 154, 150),
+    (58, 40, 30),
+    (176, 134, 80),
+    (84, 60, 42),
+)
+_STYLES = ("long", "curly", "bun", "parted", "bob", "cropped")
+_IRISES = ((92, 122, 84), (72, 44, 28), (84, 54, 34), (96, 128, 156), (104, 72, 40), (110, 112, 92))
+_SHIRTS = ((48, 104, 108), (196, 148, 62), (142, 56, 66), (54, 70, 104), (104, 92, 140))
+_WALLS = ((190, 198, 200), (178, 192, 204), (202, 196, 182), (134, 150, 142))
+_AGES = (0.05, 0.2, 0.1, 0.9, 0.45, 0.0, 0.65)
+
+
+@dataclass(frozen=True)
+class Person:
+    """Colours are RGB from 0 to 255. Lengths are millimetres, and widths count from the midline."""
+
+    number: int
+    skin: np.ndarray
+    hair: np.ndarray
+    iris: np.ndarray
+    lips: np.ndarray
+    shirt: np.ndarray
+    wall: np.ndarray
+    hair_style: str
+    age: float
+    """From 0 (smooth) to 1 (lined)."""
+    build: float
+    """From 0 (fine features) to 1 (heavy jaw, neck and brows)."""
+    light_side: float
+    """From -1 (the picture's left) to 1."""
+    face_width: float
+    chin_y: float
+    eye_x: float
+    eye_opening: float
+    eye_tilt: float
+    brow_y: float
+    brow_arch: float
+    nose_y: float
+    nose_width: float
+    mouth_y: float
+    mouth_width: float
+    lip_height: float
+
+
+def make_person(number: int) -> Person:
+    rng = np.random.default_rng([number, 0])
+
+    def colour(table: tuple[tuple[int, int, int], ...]) -> np.ndarray:
+        return np.array(table[number % len(table)]) * rng.uniform(0.97, 1.03)
+
+    skin = colour(_SKINS)
+    depth_of_tone = 1 - skin[0] / 255
+    build = 0.65 * (number % 2) + rng.uniform(0, 0.35)
+    age = _AGES[number % len(_AGES)]
+    nose_y = rng.uniform(38, 42) + 2 * build
+    mouth_y = nose_y + rng.uniform(20, 23) + 2 * age
+    return Person(
+        number=number,
+        skin=skin,
+        hair=colour(_HAIRS),
+        iris=colour(_IRISES),
+        lips=skin * (np.array([0.85, 0.55, 0.62]) + build * np.array([0, 0.14, 0.14])),
+        shirt=colour(_SHIRTS),
+        wall=colour(_WALLS),
+        hair_style=_STYLES[number % len(_STYLES)],
+        age=age,
+        build=build,
+        light_side=rng.choice([-1, 1]) * rng.uniform(0.4, 1),
+        face_width=rng.uniform(65, 70) + 3 * build,
+        chin_y=mouth_y + rng.uniform(39, 43) + 5 * build,
+        eye_x=rng.uniform(30.5, 33),
+        eye_opening=rng.uniform(0.92, 1.12) - 0.1 * age,
+        eye_tilt=rng.uniform(0.5, 3) - 1.5 * age,
+        brow_y=rng.uniform(-21, -19) + 2 * build,
+        brow_arch=rng.uniform(3, 5.5) - 1.5 * build,
+        nose_y=nose_y,
+        nose_width=rng.uniform(14.5, 16) + 2 * build + 7 * depth_of_tone,
+        mouth_y=mouth_y,
+        mouth_width=rng.uniform(23.5, 26) + 2 * build,
+        lip_height=rng.uniform(8.5, 10) + 7 * depth_of_tone - 3 * age,
+    )
