@@ -1,0 +1,124 @@
+"""Folders of images. FFmpeg decodes them: OpenCV's libpng and libjpeg write to stderr."""
+
+import hashlib
+import re
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import av
+import numpy as np
+from natsort import natsorted, ns
+from numpy.typing import NDArray
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.media.decoding import Packet, naming, open_file
+from faceau_gui.media.index import MediaIndex
+from faceau_gui.media.pictures import DECODER_OPTIONS, MAX_PIXELS, Orientation, Renderer
+from faceau_gui.progress import Progress
+
+SUFFIXES = (".bmp", ".jp2", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp")
+
+# The first bytes choose the decoder, because suffixes are often wrong.
+_SIGNATURES = {
+    "bmp": rb"BM",
+    "jpeg2000": rb"\0\0\0\x0cjP|\xff\x4f",
+    "mjpeg": rb"\xff\xd8",
+    "png": rb"\x89PNG",
+    "ppm": rb"P[1-6]",
+    "tiff": rb"II\*\0|MM\0\*",
+    "webp": rb"(?s)RIFF....WEBP",
+}
+_THREADS = 4
+
+
+def is_image(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
+
+
+def list_images(folder: Path) -> list[Path]:
+    """A folder's images in natural order: frame2 comes before frame10."""
+    # Sorting first settles ties, such as 01.png and 1.png, alike on every system.
+    names = sorted(
+        file.name
+        for file in folder.iterdir()
+        if is_image(file) and not file.name.startswith(".") and not file.is_dir()
+    )
+    if not names:
+        raise FaceauError(f"{folder} holds no images ({', '.join(SUFFIXES)}).")
+    return [folder / name for name in natsorted(names, alg=ns.PATH | ns.IGNORECASE)]
+
+
+def index_images(files: list[Path], fps: float | None, progress: Progress) -> MediaIndex:
+    """Check that every image decodes. Without a frame rate they are stills."""
+    digest = hashlib.sha256()
+    pool = ThreadPoolExecutor(_THREADS)
+    try:
+        for done, image_hash in enumerate(pool.map(lambda file: _load(file)[0], files)):
+            progress(f"Checking {files[0].parent.name}", done, len(files))
+            digest.update(image_hash)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    height, width, _ = _read(files[0]).shape
+    return MediaIndex(
+        kind="stills" if fps is None else "sequence",
+        fingerprint=digest.hexdigest(),
+        width=width,
+        height=height,
+        times=np.arange(len(files), dtype=np.float64) / (fps or 1),
+        seek={},
+        files=tuple(file.name for file in files),
+    )
+
+
+class ImageSource:
+    """The images that were indexed, each at its own size, whatever was added to their folder."""
+
+    def __init__(self, path: Path, index: MediaIndex) -> None:
+        path.stat()  # Raises if it is missing.
+        if path.is_dir():
+            self._files = [path / name for name in index.files]
+        elif len(index.files) == 1:
+            self._files = [path]
+        else:
+            raise FaceauError(f"{path} is not a folder of images.")
+
+    def picture(self, frame: int, *, keep: bool) -> NDArray[np.uint8] | None:
+        try:
+            return _read(self._files[frame])
+        except FaceauError:
+            return None
+
+    def name(self, frame: int) -> str:
+        return self._files[frame].name
+
+    def close(self) -> None:
+        """Nothing stays open between images."""
+
+
+def _read(path: Path) -> NDArray[np.uint8]:
+    _, picture = _load(path)
+    orientation = Orientation.of(picture)
+    return Renderer(*orientation.turned(picture.width, picture.height), orientation)(picture)
+
+
+def _load(path: Path) -> tuple[bytes, av.VideoFrame]:
+    """A file's hash and its picture."""
+    with naming(path), open_file(path) as file:
+        start = file.read(12)
+        name = next((name for name, mark in _SIGNATURES.items() if re.match(mark, start)), None)
+        if name is None:
+            raise FaceauError(f"{path} is not an image.")
+        data = start + file.read()
+    packet: Packet = av.Packet(len(data))  # av.Packet(data) would lack the padding FFmpeg reads.
+    packet.update(data)
+    codec = av.CodecContext.create(name, "r")
+    assert isinstance(codec, av.VideoCodecContext)
+    codec.options = DECODER_OPTIONS | {"err_detect": "explode"}
+    codec.thread_count = 1
+    try:
+        picture, *_ = codec.decode(packet) + codec.decode(None)
+    except (av.FFmpegError, ValueError) as error:
+        raise FaceauError(
+            f"{path} is damaged, or is too large (over {MAX_PIXELS // 10**6} megapixels)."
+        ) from error
+    return hashlib.sha256(data).digest(), picture

@@ -1,0 +1,63 @@
+"""Which frames a video or a folder of images holds, and when each is shown."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.progress import Progress, silent
+
+DEFAULT_FPS = 25
+
+
+@dataclass(frozen=True)
+class MediaIndex:
+    """All that is needed to find any frame again. Frame n is the n-th decoded picture, from 0.
+
+    `fingerprint` depends on content alone. `width` and `height` are the first frame's, as
+    displayed. `times` holds seconds from the first frame, strictly increasing (n for stills).
+    `files` names each frame's image, and is empty for a video.
+
+    `seek` is empty for images. For a video it holds these one-dimensional arrays, in which a
+    packet's number counts the video stream's non-empty packets from 0, in stored order:
+
+    packet       per frame: the number of the packet that its picture comes from
+    key_frame    per keyframe after frame 0: its frame number
+    key_stamp    per keyframe: the timestamp to seek to, in the stream's time base
+    key_pos      per keyframe: its packet's byte offset, or -1 if that does not identify it
+    key_size     per keyframe: its packet's size in bytes
+    orientation  three flags, applied in order: transpose, mirror left-right, mirror top-bottom
+    """
+
+    kind: Literal["video", "sequence", "stills"]
+    fingerprint: str
+    width: int
+    height: int
+    times: NDArray[np.float64]
+    seek: Mapping[str, NDArray[np.int64]]
+    files: tuple[str, ...]
+
+
+def index_media(
+    path: Path, *, stills: bool = False, fps: float | None = None, progress: Progress = silent
+) -> MediaIndex:
+    """Index a video, one image, or a folder of images: unrelated stills, or a sequence at fps."""
+    # Imported late, so that using MediaIndex alone loads neither FFmpeg nor OpenCV.
+    from faceau_gui.media.decoding import naming
+    from faceau_gui.media.images import index_images, is_image, list_images
+    from faceau_gui.media.scan import index_video
+
+    with naming(path):
+        if path.is_dir():
+            fps = DEFAULT_FPS if fps is None else fps
+            if not 0 < fps < math.inf:
+                raise FaceauError(f"{path}: the frame rate must be a number above 0, not {fps}.")
+            return index_images(list_images(path), None if stills else fps, progress)
+        if is_image(path):
+            return index_images([path], None, progress)
+        return index_video(path, progress)

@@ -1,0 +1,70 @@
+"""From a decoded picture to upright RGB with square pixels."""
+
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import Colorspace, VideoReformatter
+from numpy.typing import NDArray
+
+from faceau_gui.errors import FaceauError
+
+MAX_PIXELS = 120_000_000
+DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
+
+# The AVColorSpace values that swscale converts. It refuses the rest, which are mostly wrong tags.
+_CONVERTIBLE = {0, 1, 2, 4, 5, 6, 7, 9}
+
+
+def check_size(path: Path, width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise FaceauError(
+            f"{path} is too large: {width} × {height} is over {MAX_PIXELS // 10**6} megapixels."
+        )
+
+
+class Orientation(NamedTuple):
+    """The steps, in order, that make a stored picture upright."""
+
+    transpose: bool = False
+    flip_x: bool = False
+    flip_y: bool = False
+
+    @classmethod
+    def of(cls, picture: av.VideoFrame) -> Self:
+        """From the display matrix, where FFmpeg also puts EXIF's, to the nearest quarter turn."""
+        # picture.side_data would tie the picture into a cycle, and so keep its pixels in memory.
+        matrix = av.sidedata.sidedata.SideDataContainer(picture).get("DISPLAYMATRIX")
+        if matrix is None:
+            return cls()
+        # The stored point (x, y) is shown at (ax + cy, bx + dy).
+        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+        return cls(True, c < 0, b < 0) if abs(b) > abs(a) else cls(False, a < 0, d < 0)
+
+    def turned(self, width: int, height: int) -> tuple[int, int]:
+        return (height, width) if self.transpose else (width, height)
+
+
+class Renderer:
+    """Converts pictures to one displayed size, whatever their stored size and pixel format."""
+
+    def __init__(self, width: int, height: int, orientation: Orientation) -> None:
+        self._size = orientation.turned(width, height)
+        self._orientation = orientation
+        self._reformatter = VideoReformatter()
+
+    def __call__(self, picture: av.VideoFrame) -> NDArray[np.uint8]:
+        colours = None if picture.colorspace in _CONVERTIBLE else Colorspace.ITU601
+        converted = self._reformatter.reformat(picture, *self._size, "rgb24", colours, colours)
+        rgb: cv2.typing.MatLike = converted.to_ndarray()
+        if converted is picture:  # These pixels still belong to the decoder and the cache.
+            rgb = rgb.copy()
+        if self._orientation.transpose:
+            rgb = cv2.transpose(rgb)
+        if self._orientation.flip_x:
+            rgb = cv2.flip(rgb, 1)
+        if self._orientation.flip_y:
+            rgb = cv2.flip(rgb, 0)
+        return np.ascontiguousarray(rgb, np.uint8)

@@ -1,0 +1,60 @@
+"""Frame-exact access to indexed media."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.media.decoding import naming
+from faceau_gui.media.images import ImageSource
+from faceau_gui.media.index import MediaIndex
+from faceau_gui.media.video import VideoSource
+
+
+class FrameReader:
+    """Gives frames as upright, C-contiguous H × W × 3 RGB arrays, which the caller may change.
+
+    Use it from one thread at a time. A frame number outside the media raises IndexError.
+    """
+
+    def __init__(self, path: Path, count: int, source: VideoSource | ImageSource) -> None:
+        self._path = path
+        self._count = count
+        self._source = source
+
+    def read(self, frame: int) -> NDArray[np.uint8]:
+        """One frame, for the player. Frames near it are kept, so that stepping back is quick."""
+        picture = self._picture(frame, keep=True)
+        if picture is None:
+            raise FaceauError(f"{self._path}: {self._source.name(frame)} is missing or damaged.")
+        return picture
+
+    def frames(self, first: int, stop: int) -> Iterator[NDArray[np.uint8] | None]:
+        """Frames up to stop or the end, for analysis. None stands for one that is damaged."""
+        for frame in range(first, min(stop, self._count)):
+            yield self._picture(frame, keep=False)
+
+    def close(self) -> None:
+        self._source.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _picture(self, frame: int, *, keep: bool) -> NDArray[np.uint8] | None:
+        if not 0 <= frame < self._count:
+            raise IndexError(f"{self._path} has frames 0 to {self._count - 1}, not {frame}.")
+        with naming(self._path):
+            return self._source.picture(int(frame), keep=keep)
+
+
+def open_reader(path: Path, index: MediaIndex) -> FrameReader:
+    """Raises FaceauError if the media is missing, or a video is not the one that was indexed."""
+    with naming(path):
+        source = VideoSource(path, index) if index.kind == "video" else ImageSource(path, index)
+    return FrameReader(path, len(index.times), source)
