@@ -2,6 +2,7 @@
 
 import hashlib
 import stat
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 import av
+from av.format import Flags
 from av.stream import Discard, Disposition
 
 from faceau_gui.errors import FaceauError
@@ -62,6 +64,15 @@ def fingerprint(path: Path) -> str:
     return digest.hexdigest()
 
 
+def checksum(packet: Packet) -> int:
+    """Recognises a keyframe's packet after a seek. Projects store it, so it must not change."""
+    return zlib.crc32(memoryview(packet)[:4096], packet.size)
+
+
+def position(packet: Packet) -> int:
+    return -1 if packet.pos is None else packet.pos
+
+
 class Decoder:
     """A file's main video stream, opened at its start.
 
@@ -87,6 +98,11 @@ class Decoder:
         for stream in self.container.streams:
             if stream is not self.stream:
                 stream.discard = Discard.all
+        flags = {flag for flag in Flags if self.container.format.flags & int(flag.value)}
+        self.has_timestamps = Flags.no_timestamps not in flags
+        # Where the clock may restart or is absent, any byte is a place to start reading.
+        unreliable = Flags.ts_discont in flags or not self.has_timestamps
+        self.seeks_by_byte = unreliable and Flags.no_byte_seek not in flags
 
     def packets(self) -> Iterator[Packet]:
         """Packets from the current position. Many demuxers end a truncated file with an error."""

@@ -11,7 +11,7 @@ from natsort import natsorted, ns
 from numpy.typing import NDArray
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.media.decoding import Packet, naming, open_file
+from faceau_gui.media.decoding import naming, open_file
 from faceau_gui.media.index import MediaIndex
 from faceau_gui.media.pictures import DECODER_OPTIONS, MAX_PIXELS, Orientation, Renderer
 from faceau_gui.progress import Progress
@@ -109,11 +109,12 @@ def _load(path: Path) -> tuple[bytes, av.VideoFrame]:
         if name is None:
             raise FaceauError(f"{path} is not an image.")
         data = start + file.read()
-    packet: Packet = av.Packet(len(data))  # av.Packet(data) would lack the padding FFmpeg reads.
+    packet = av.Packet(len(data))  # av.Packet(data) would lack the padding that FFmpeg reads.
     packet.update(data)
     codec = av.CodecContext.create(name, "r")
     assert isinstance(codec, av.VideoCodecContext)
-    codec.options = DECODER_OPTIONS | {"err_detect": "explode"}
+    # A cut JPEG is otherwise filled out silently. TIFF's decoder would explode at any unknown tag.
+    codec.options = DECODER_OPTIONS | ({"err_detect": "explode"} if name == "mjpeg" else {})
     codec.thread_count = 1
     try:
         picture, *_ = codec.decode(packet) + codec.decode(None)

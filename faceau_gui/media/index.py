@@ -28,9 +28,9 @@ class MediaIndex:
 
     packet       per frame: the number of the packet that its picture comes from
     key_frame    per keyframe after frame 0: its frame number
-    key_stamp    per keyframe: the timestamp to seek to, in the stream's time base
-    key_pos      per keyframe: its packet's byte offset, or -1 if that does not identify it
-    key_size     per keyframe: its packet's size in bytes
+    key_goto     per keyframe: where to seek; a byte offset in MPEG and raw streams, else its pts
+    key_pos      per keyframe: its packet's byte offset, or -1 if the demuxer gives none
+    key_crc      per keyframe: decoding.checksum of its packet, or -1 if the two leave it in doubt
     orientation  three flags, applied in order: transpose, mirror left-right, mirror top-bottom
     """
 

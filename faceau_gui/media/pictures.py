@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import av
 import cv2
 import numpy as np
+from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import Colorspace, VideoReformatter
 from numpy.typing import NDArray
 
@@ -36,7 +37,7 @@ class Orientation(NamedTuple):
     def of(cls, picture: av.VideoFrame) -> Self:
         """From the display matrix, where FFmpeg also puts EXIF's, to the nearest quarter turn."""
         # picture.side_data would tie the picture into a cycle, and so keep its pixels in memory.
-        matrix = av.sidedata.sidedata.SideDataContainer(picture).get("DISPLAYMATRIX")
+        matrix = SideDataContainer(picture).get("DISPLAYMATRIX")  # type: ignore[call-arg]
         if matrix is None:
             return cls()
         # The stored point (x, y) is shown at (ax + cy, bx + dy).

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.media.bitstream import one_picture_test
-from faceau_gui.media.decoding import Decoder, Packet, fingerprint
+from faceau_gui.media.decoding import Decoder, Packet, checksum, fingerprint, position
 from faceau_gui.media.index import DEFAULT_FPS, MediaIndex
 from faceau_gui.media.pictures import Orientation, check_size
 from faceau_gui.media.timestamps import frame_stamps
@@ -21,9 +21,8 @@ from faceau_gui.progress import Progress
 _FRAMED = {"mov", "matroska"}
 # More packets than the pictures that may lead a keyframe, or be reordered around it.
 _HEAD_PACKETS = 24
-_ROW = np.dtype(
-    [("pts", "f8"), ("dts", "f8"), ("pos", "i8"), ("size", "i8"), ("key", "?"), ("shown", "?")]
-)
+# One per packet. Missing stamps are NaN, and crc is -1 for all but keyframes.
+_ROW = np.dtype([("pts", "f8"), ("dts", "f8"), ("pos", "i8"), ("crc", "i8"), ("shown", "?")])
 
 
 def index_video(path: Path, progress: Progress) -> MediaIndex:
@@ -44,7 +43,7 @@ class _Scan(Decoder):
         super().__init__(path, careful=careful)
         self._path = path
         self._progress = progress
-        self._rows: list[tuple[float | None, float | None, int, int, bool, bool]] = []
+        self._rows: list[tuple[float | None, float | None, int, int, bool]] = []
         self._first: av.VideoFrame | None = None
 
     def decode(self, packets: Iterator[tuple[int, Packet]] | None = None) -> NDArray[np.int64]:
@@ -100,14 +99,14 @@ class _Scan(Decoder):
             width=width,
             height=height,
             times=self._times(table, packets),
-            seek=seek | _keyframes(table, packets),
+            seek=seek | _keyframes(table, packets, self.seeks_by_byte),
             files=(),
         )
 
     def _times(self, table: NDArray[np.void], packets: NDArray[np.int64]) -> NDArray[np.float64]:
         rate = float(self.stream.guessed_rate or DEFAULT_FPS)
         tick = self.stream.time_base
-        if not tick or self.container.format.flags & av.format.Flags.no_timestamps.value:
+        if not tick or not self.has_timestamps:
             return np.arange(len(packets), dtype=np.float64) / rate
         # AVI stores no display times, and FFmpeg's guesses at them move a dropped frame's gap.
         pts = table["dts" if self.container.format.name == "avi" else "pts"]
@@ -118,9 +117,9 @@ class _Scan(Decoder):
         # In kilobytes, since a Qt signal carries only 32 bits.
         what, total, done = f"Indexing {self._path.name}", self._path.stat().st_size >> 10, 0
         for number, p in enumerate(self.packets()):
-            pos = -1 if p.pos is None else p.pos
-            self._rows.append((p.pts, p.dts, pos, p.size, p.is_keyframe, not p.is_discard))
-            done = min(max(done, pos >> 10), total)
+            crc = checksum(p) if p.is_keyframe else -1
+            self._rows.append((p.pts, p.dts, position(p), crc, not p.is_discard))
+            done = min(max(done, position(p) >> 10), total)
             if number % 16 == 0:
                 self._progress(what, done, total)
             yield number, p
@@ -135,16 +134,24 @@ def _head(packets: Iterator[tuple[int, Packet]]) -> Iterator[tuple[int, Packet]]
     yield from islice(packets, _HEAD_PACKETS)
 
 
-def _keyframes(table: NDArray[np.void], packets: NDArray[np.int64]) -> dict[str, NDArray[np.int64]]:
+def _keyframes(
+    table: NDArray[np.void], packets: NDArray[np.int64], by_byte: bool
+) -> dict[str, NDArray[np.int64]]:
     numbers, frames = np.unique(packets, return_index=True)
-    frames = np.sort(frames[table["key"][numbers] & (frames > 0)]).astype(np.int64)
-    keys = table[packets[frames]]
-    # An edit list may play a packet twice, and some containers give several packets one offset.
-    _, place, sharing = np.unique(table[["pos", "size"]], return_inverse=True, return_counts=True)
-    stamps = np.where(np.isnan(keys["pts"]), keys["dts"], keys["pts"])
+    frames = np.sort(frames[(table["crc"][numbers] >= 0) & (frames > 0)]).astype(np.int64)
+    keys = packets[frames]
+    stamps = np.nan_to_num(np.where(np.isnan(table["pts"]), table["dts"], table["pts"]))
+    goto = np.maximum.accumulate(table["pos"]) if by_byte else stamps.astype(np.int64)
+    # An edit list may play a packet twice, and a still scene may repeat a keyframe's bytes.
+    certain = _alone(table["crc"]) | (_alone(table[["pos", "crc"]]) & (table["pos"] >= 0))
     return {
         "key_frame": frames,
-        "key_stamp": np.nan_to_num(stamps).astype(np.int64),
-        "key_pos": np.where(sharing[place[packets[frames]]] == 1, keys["pos"], -1),
-        "key_size": keys["size"].copy(),
+        "key_goto": goto[keys],
+        "key_pos": table["pos"][keys],
+        "key_crc": np.where(certain, table["crc"], -1)[keys],
     }
+
+
+def _alone(values: NDArray[np.generic]) -> NDArray[np.bool_]:
+    _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return counts[which] == 1

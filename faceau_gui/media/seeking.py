@@ -11,20 +11,18 @@ import av
 import numpy as np
 from av.video.frame import PictureType
 
-from faceau_gui.media.decoding import Decoder, Packet
+from faceau_gui.media.decoding import Decoder, Packet, checksum, position
 from faceau_gui.media.index import MediaIndex
 
-# Timestamps in these can restart or be absent, but any byte is a place to start reading.
-_SEEKS_BY_BYTE = av.format.Flags.ts_discont.value | av.format.Flags.no_timestamps.value
 _KEYFRAMES_BACK = (0, 1, 2, 4, 16)
 
 
 class _Key(NamedTuple):
     frame: int
     packet: int
-    stamp: int
+    goto: int
     pos: int
-    size: int
+    crc: int
 
 
 class Seeker:
@@ -34,8 +32,8 @@ class Seeker:
         seek = index.seek
         frames = seek["key_frame"]
         columns = frames, seek["packet"][frames], *(seek[f"key_{n}"] for n in _Key._fields[2:])
-        self._keys = [_Key(0, 0, 0, -1, 0), *map(_Key._make, np.transpose(columns).tolist())]
-        self._landmarks = {(key.pos, key.size): key.packet for key in self._keys if key.pos >= 0}
+        self._keys = [_Key(0, 0, 0, -1, -1), *map(_Key._make, np.transpose(columns).tolist())]
+        self._landmarks = {(key.pos, key.crc): key.packet for key in self._keys}
         # Packet p gives the frames _by_packet[_bounds[p] : _bounds[p + 1]]: nearly always one.
         self._by_packet = np.argsort(seek["packet"], kind="stable")
         self._bounds = np.append(0, np.cumsum(np.bincount(seek["packet"])))
@@ -58,15 +56,19 @@ class Seeker:
         start = self._keys[key]
         packets = self._sparing(self._packets_from(key), needed)
         repeats: Counter[int] = Counter()
+        trusted = key == 0
         for number, picture in self._decoder.pictures(packets):
-            intra = picture.key_frame or picture.pict_type == PictureType.I
-            if key and number == start.packet and not intra:
-                return  # The container called it a keyframe, and it is not.
             frames = self._frames_of(number)[repeats[number] :]
             if len(frames) > 1:
                 repeats[number] += 1
             # Pictures that lead an open GOP's keyframe refer to ones that were not decoded.
-            if frames and frames[0] >= start.frame and not picture.is_corrupt:
+            if not frames or frames[0] < start.frame:
+                continue
+            # Containers also mark as keyframes pictures that depend on earlier ones.
+            trusted = trusted or (number == start.packet and _is_intra(picture))
+            if not trusted:
+                return
+            if not picture.is_corrupt:
                 yield frames[0], picture
 
     def reopen(self, *, careful: bool) -> None:
@@ -111,20 +113,21 @@ class Seeker:
 
     def _land(self, key: _Key, goal: int) -> tuple[int, Iterator[Packet]] | None:
         """Seek, and read on to a packet that is known. None if that is past packet `goal`."""
-        if key.pos < 0:
-            return None
         self._unread = False
-        container = self._decoder.container
-        flags = container.format.flags
+        decoder = self._decoder
         try:
-            if flags & _SEEKS_BY_BYTE and not flags & av.format.Flags.no_byte_seek.value:
-                container.seek(key.pos, unsupported_byte_offset=True)
-            else:
-                container.seek(key.stamp, stream=self._decoder.stream)
+            decoder.container.seek(
+                key.goto, stream=decoder.stream, unsupported_byte_offset=decoder.seeks_by_byte
+            )
         except av.FFmpegError:
             return None
-        packets = self._decoder.packets()
+        packets = decoder.packets()
         for packet in packets:
-            if (number := self._landmarks.get((packet.pos, packet.size))) is not None:
+            if (number := self._landmarks.get((position(packet), checksum(packet)))) is not None:
                 return (number, chain([packet], packets)) if number <= goal else None
         return None
+
+
+def _is_intra(picture: av.VideoFrame) -> bool:
+    kind = picture.pict_type
+    return kind == PictureType.I or (kind == PictureType.NONE and picture.key_frame)

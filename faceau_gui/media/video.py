@@ -87,7 +87,7 @@ class VideoSource:
                 found = picture if number == frame else None
                 if keep:
                     self._remember(number, picture)
-            # Some keyframes are false or take frames to recover from, so try further back.
+            # Some keyframes are false or damaged, so try from twice as far back.
             if found or run.key == 0 or (run.key < key and run.gave_any):
                 self._run = run
                 return found
