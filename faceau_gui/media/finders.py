@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 from cv2.data import haarcascades
 from cv2.typing import MatLike
+from numpy.typing import ArrayLike, NDArray
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.media.crops import Boxes, Image, crop_face, resample
@@ -20,12 +21,12 @@ from faceau_gui.media.crops import Boxes, Image, crop_face, resample
 CASCADE = Path(haarcascades) / "haarcascade_frontalface_alt2.xml"
 NO_BOXES: Boxes = np.empty((0, 3), np.float32)
 
-# The long edge, in pixels, to which a whole frame is shrunk.
-THOROUGH_EDGE = 640
-QUICK_EDGE = 288
-MAX_ENLARGEMENT = 2.0
-# A face that fills a still is only found with a margin, given as a share of the short edge.
-MARGIN = 0.15
+# The views in which faces are proposed: the long edge in pixels, a margin as a share of the short
+# edge, and whether tilted faces count. A quick search uses the first only. The second is for
+# small faces, and the third for a face that fills a still.
+VIEWS = ((288, 0.0, True), (576, 0.0, False), (72, 0.25, True))
+# A quick search is reliable for faces above this share of the long edge.
+QUICK_MIN_SIDE = 0.09
 # A close look covers this many sides of the expected box.
 CONTEXT = 2.0
 # Two boxes show the same face within this distance, as a share of the side, and ratio of sides.
@@ -59,12 +60,6 @@ def face_finder(yunet: Path | None) -> FaceFinder:
         raise FaceauError(f"The face finder {path} is damaged. Delete or replace it.") from error
 
 
-def same_face(boxes: Boxes, box: Boxes) -> np.typing.NDArray[np.bool_]:
-    """Which of the (k, 3) boxes lie at about the place and size of `box`."""
-    close = np.hypot(*(boxes[:, :2] - box[:2]).T) < SAME_PLACE * box[2]
-    return close & (np.abs(np.log(boxes[:, 2] / box[2])) < np.log(SAME_SIZE))
-
-
 class _Finder(ABC):
     """Proposes faces on the shrunk frame, then confirms and places each by a close look."""
 
@@ -72,34 +67,38 @@ class _Finder(ABC):
     close_size: int
 
     @abstractmethod
-    def _propose(self, view: Image, quick: bool) -> Boxes:
+    def _propose(self, view: Image, tilted: bool) -> Boxes:
         """Possible faces in a shrunk frame."""
 
     @abstractmethod
-    def _confirm(self, view: Image) -> Boxes:
-        """Sure faces in a close look, best first."""
+    def _confirm(self, view: Image, known: bool) -> Boxes:
+        """The faces in a close look, best first. A `known` face needs less evidence."""
 
     def find(self, image: Image, near: Boxes | None = None, *, quick: bool = False) -> Boxes:
         if near is not None:
-            return self._look_closely(image, near)
+            return self._look_closely(image, near, known=True)
         shape = np.array(image.shape[1::-1])
-        step = max(shape.max() / (QUICK_EDGE if quick else THOROUGH_EDGE), 1 / MAX_ENLARGEMENT)
-        margin = 0 if quick else MARGIN * shape.min()
-        size = np.ceil((shape + 2 * margin) / step).astype(int)
-        view = resample(image, tuple(shape / 2), step, tuple(size))
         faces = NO_BOXES
-        proposals = _to_frame(self._propose(view, quick), view, shape / 2, step)
-        for proposal in _largest_first(proposals):
-            # A mouth or an eye can pass for a small face inside the real one.
-            if not (np.abs(faces[:, :2] - proposal[:2]).max(axis=1) < faces[:, 2] / 2).any():
-                faces = np.vstack([faces, self._look_closely(image, proposal)])
-        return _largest_first(faces)
+        for edge, margin, tilted in VIEWS[: 1 if quick else None]:
+            step = shape.max() / edge
+            size = np.ceil((shape + 2 * margin * shape.min()) / step).astype(int)
+            view = resample(image, tuple(shape / 2), step, tuple(size))
+            for box in _to_frame(self._propose(view, tilted), view, shape / 2, step):
+                if _same_face(faces, box).any():
+                    continue
+                # A proposal is rough, so a first look centres the one that decides.
+                for centred in self._look_closely(image, box, known=True):
+                    faces = np.vstack([faces, self._look_closely(image, centred, known=False)])
+        faces = faces[np.argsort(-faces[:, 2], kind="stable")]
+        # A mouth or an eye can pass for a small face inside the real one.
+        inside = np.abs(faces[:, None, :2] - faces[:, :2]).max(axis=2) < faces[:, 2] / 2
+        return faces[~np.tril(inside, -1).any(axis=1)]
 
-    def _look_closely(self, image: Image, box: Boxes) -> Boxes:
+    def _look_closely(self, image: Image, box: Boxes, known: bool) -> Boxes:
         side = CONTEXT * box[2]
         view = crop_face(image, (box[0], box[1], side), self.close_size)
-        faces = _to_frame(self._confirm(view), view, box[:2], side / self.close_size)
-        return faces[same_face(faces, box)][:1]
+        faces = _to_frame(self._confirm(view, known), view, box[:2], side / self.close_size)
+        return faces[_same_face(faces, box)][:1]
 
 
 class _Cascade(_Finder):
@@ -111,35 +110,41 @@ class _Cascade(_Finder):
     WIDE_TILTS = (0, 30, -30)
     CLOSE_TILTS = (0, 22, -22, 44, -44)
     CLOSE_SIDES = (33, 60)
-    # Votes are overlapping windows that fired.
-    MIN_VOTES = 4
-    SURE_VOTES = 15
+    TILTED_MIN_SIDE = 30
+    # Votes are overlapping windows that fired: a new face needs SURE, and at PLAIN no other
+    # tilt is tried.
+    SURE_VOTES, PLAIN_VOTES = 15, 24
+    # A scan's ratio between window sizes, and the votes that it needs.
+    COARSE, FINE = (1.2, 2), (1.1, 4)
     # The crop in terms of the cascade's own square.
-    SIDE, DROP = 0.96, 0.01
+    SIDE, DROP = 0.91, 0.018
 
     def __init__(self, content: bytes) -> None:
         storage = cv2.FileStorage(content.decode(), cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
         self._cascade = cv2.CascadeClassifier()
         self._cascade.read(storage.getFirstTopLevelNode())
 
-    def _propose(self, view: Image, quick: bool) -> Boxes:
+    def _propose(self, view: Image, tilted: bool) -> Boxes:
         grey = cv2.cvtColor(view, cv2.COLOR_RGB2GRAY)
-        scans = [self._scan(grey, tilt, 1.2, (28 if tilt else 0, 0), 2) for tilt in self.WIDE_TILTS]
-        return np.vstack([boxes for boxes, _ in scans])
+        tilts = self.WIDE_TILTS if tilted else (0,)
+        sides = (self.TILTED_MIN_SIDE, 0)
+        return np.vstack(
+            [self._scan(grey, tilt, sides if tilt else (0, 0), *self.COARSE)[0] for tilt in tilts]
+        )
 
-    def _confirm(self, view: Image) -> Boxes:
+    def _confirm(self, view: Image, known: bool) -> Boxes:
         grey = cv2.cvtColor(view, cv2.COLOR_RGB2GRAY)
         best, most = NO_BOXES, 0
         for tilt in self.CLOSE_TILTS:
-            boxes, votes = self._scan(grey, tilt, 1.1, self.CLOSE_SIDES, self.MIN_VOTES)
+            boxes, votes = self._scan(grey, tilt, self.CLOSE_SIDES, *self.FINE)
             if votes > most:
                 best, most = boxes, votes
-            if most >= self.SURE_VOTES:
+            if most >= self.PLAIN_VOTES:
                 break
-        return best
+        return best if known or most >= self.SURE_VOTES else NO_BOXES
 
     def _scan(
-        self, grey: MatLike, tilt: float, growth: float, sides: tuple[int, int], min_votes: int
+        self, grey: MatLike, tilt: float, sides: tuple[int, int], growth: float, min_votes: int
     ) -> tuple[Boxes, int]:
         """The faces at one tilt in degrees, best first, and the votes of the best."""
         height, width = grey.shape
@@ -160,10 +165,12 @@ class _YuNet(_Finder):
     name = "YuNet"
     close_size = 128
 
-    PROPOSE_SCORE = 0.5
-    CONFIRM_SCORE = 0.7
+    MIN_SCORE = 0.5
+    SURE_SCORE = 0.7
     # The width and height of YuNet's rectangle, and the eyes' row, as shares of the crop's side.
-    WIDTH, HEIGHT, EYE_ROW = 0.80, 1.12, 0.37
+    WIDTH, HEIGHT, EYE_ROW = 0.82, 1.15, 0.36
+    # The upright rectangle around a tilted face grows by this share of the tilt's sine.
+    TILT_GROWTH = 0.2
 
     def __init__(self, content: bytes) -> None:
         with _quiet_opencv():
@@ -171,11 +178,11 @@ class _YuNet(_Finder):
                 "onnx", np.frombuffer(content, np.uint8), np.empty(0, np.uint8), (32, 32)
             )
 
-    def _propose(self, view: Image, quick: bool) -> Boxes:
-        return self._detect(view, self.PROPOSE_SCORE)
+    def _propose(self, view: Image, tilted: bool) -> Boxes:
+        return self._detect(view, self.MIN_SCORE)
 
-    def _confirm(self, view: Image) -> Boxes:
-        return self._detect(view, self.CONFIRM_SCORE)
+    def _confirm(self, view: Image, known: bool) -> Boxes:
+        return self._detect(view, self.MIN_SCORE if known else self.SURE_SCORE)
 
     def _detect(self, view: Image, min_score: float) -> Boxes:
         self._net.setInputSize(view.shape[1::-1])
@@ -188,18 +195,21 @@ class _YuNet(_Finder):
         eyes = (faces[:, 4:6] + faces[:, 6:8]) / 2
         down = (faces[:, 10:12] + faces[:, 12:14]) / 2 - eyes
         down /= np.maximum(np.linalg.norm(down, axis=1, keepdims=True), 1)
+        side /= 1 + self.TILT_GROWTH * np.abs(down[:, :1])
         # The box hangs from the eyes, which stay put when the jaw drops.
         return np.hstack([eyes + (0.5 - self.EYE_ROW) * side * down, side])
 
 
-def _to_frame(boxes: Boxes, view: Image, centre: np.typing.ArrayLike, step: float) -> Boxes:
+def _same_face(boxes: Boxes, box: Boxes) -> NDArray[np.bool_]:
+    """Which of the (k, 3) boxes lie at about the place and size of `box`."""
+    close = np.hypot(*(boxes[:, :2] - box[:2]).T) < SAME_PLACE * box[2]
+    return close & (np.abs(np.log(boxes[:, 2] / box[2])) < np.log(SAME_SIZE))
+
+
+def _to_frame(boxes: Boxes, view: Image, centre: ArrayLike, step: float) -> Boxes:
     """Boxes in a view around `centre`, as boxes in the frame."""
     height, width = view.shape[:2]
     return ((boxes - (width / 2, height / 2, 0)) * step + np.append(centre, 0)).astype(np.float32)
-
-
-def _largest_first(boxes: Boxes) -> Boxes:
-    return boxes[np.argsort(-boxes[:, 2], kind="stable")]
 
 
 @contextmanager

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faceau_gui.media.crops import FRESH, MISSED, Boxes, Image, crop_face
-from faceau_gui.media.finders import FaceFinder, same_face
+from faceau_gui.media.finders import NO_BOXES, QUICK_MIN_SIDE, FaceFinder
 
 Rows = NDArray[np.float32]
 
@@ -26,13 +26,12 @@ COLUMNS = 6
 BOX, OTHER = slice(0, 3), slice(4, 6)
 
 CHECK_SECONDS = 0.2
-CARRY_SECONDS = 2.0
 # While the face is lost, this many frames wait for each search, and are then tracked backwards.
 SEARCH_FRAMES = 6
 # Another person is forgotten after this long out of sight, while the chosen one is in sight.
 FORGET_SECONDS = 30.0
-# With others about, a lost person is only taken back within this many sides of their last box.
-RETURN_REACH = 1.0
+# With others about, a face is only taken for a person within this many sides of their last box.
+REACH = 1.0
 
 # The finder wobbles and follows expressions, so it only corrects a box that is off by more than
 # SLACK (x, y and side, as shares of the side), and only by the share PULL at each check.
@@ -41,12 +40,14 @@ PULL = 0.4
 
 # Optical flow runs on a patch of PATCH pixels, in which the box measures FACE.
 PATCH, FACE = 96, 64
+MIDDLE = (PATCH - 1) / 2
 # Its points, from the box's centre, span forehead to nose: the jaw must not drag the box.
 POINTS = FACE * np.mgrid[-0.3:0.3:6j, -0.35:0.15:5j].reshape(2, -1).T.astype(np.float32)
 PAIRS = np.triu_indices(len(POINTS), 1)
-# Below these correlations, with the frame before and with the face as last found, it is gone.
+# Below this correlation with the frame before, the flow has failed.
 LIKE_PREVIOUS = 0.6
-LIKE_FOUND = 0.3
+# The correlation with the face as last found that a carried box needs, after so many seconds.
+CARRY_SECONDS, CARRY_LIKENESS = (0.0, 2.0, 10.0), (0.3, 0.5, 0.7)
 
 
 def track_faces(
@@ -75,7 +76,7 @@ def whole_images(images: Iterable[Image | None]) -> Rows:
 
 
 def _still_rows(images: Iterable[Image | None], find: Callable[[Image], Boxes]) -> Rows:
-    found = (() if image is None else find(image) for image in images)
+    found = (NO_BOXES if image is None else find(image) for image in images)
     rows = [_row(faces[0] if len(faces) else None) for faces in found]
     return np.array(rows, np.float32).reshape(-1, COLUMNS)
 
@@ -103,13 +104,11 @@ class _Tracker:
             self.last_box, self.other = earlier[boxed[-1], BOX], earlier[-1, OTHER]
             if boxed[-1] == len(earlier) - 1:
                 self.follower = _Follower(finder, fps, self.last_box, earlier[-1, MISSED])
-            window = max(1, round(FORGET_SECONDS * fps))
-            recent = earlier[-window:]
-            # Every sighting moves `other` a little, and a block ends with a look around.
-            stale = np.isfinite(recent[:, 0]) & (recent[:, OTHER] == self.other).all(axis=1)
-            self.forget = stale.sum() == window
-        else:
-            self.forget = False
+        window = max(1, round(FORGET_SECONDS * fps))
+        recent = earlier[-window:]
+        # Each sighting of the other person moves `other` a little.
+        unseen = np.isfinite(recent[:, 0]) & (recent[:, OTHER] == self.other).all(axis=1)
+        self.forget = unseen.sum() == window
 
     def add(self, image: Image | None) -> None:
         if image is None:
@@ -147,16 +146,20 @@ class _Tracker:
             self._note_others(self.finder.find(self.follower.image), self.follower.box)
 
     def _note_others(self, faces: Boxes, box: Boxes) -> None:
-        others = faces[~same_face(faces, box)]
+        distances = _distances(faces, box)
+        others = faces[distances.argsort()]
+        if (distances < REACH * box[2]).any():
+            others = others[1:]
         if len(others):
-            self.other = others[_distances(others, box).argmin(), :2]
+            self.other = others[0, :2]
 
     def _search(self) -> None:
         """Look for the person in the last waiting frame, and follow them back through the rest."""
         if not self.waiting:
             return
         *before, image = self.waiting
-        faces = self.finder.find(image, quick=self.searched)
+        small = self.last_box is not None and self.last_box[2] < QUICK_MIN_SIDE * max(image.shape)
+        faces = self.finder.find(image, quick=self.searched and not small)
         self.waiting, self.searched = [], True
         box = self._choose(faces)
         if box is None:
@@ -183,13 +186,13 @@ class _Tracker:
             # The other person is followed too, in case they move into the empty place.
             from_other = _distances(faces, self.other)
             nearest = from_other.argmin()
-            if from_other[nearest] < max(from_home[nearest], RETURN_REACH * faces[nearest, 2]):
+            if from_other[nearest] < max(from_home[nearest], REACH * faces[nearest, 2]):
                 self.other, from_home[nearest] = faces[nearest, :2], np.inf
         elif len(faces) == 1:
             return faces[0]
         else:
             self._note_others(faces, self.last_box)
-        at_home = from_home.min() < RETURN_REACH * self.last_box[2]
+        at_home = from_home.min() < REACH * self.last_box[2]
         return faces[from_home.argmin()] if at_home else None
 
 
@@ -201,36 +204,37 @@ class _Follower:
     ) -> None:
         self.finder, self.fps = finder, fps
         self.box, self.missed, self.image = box, float(missed), image
-        self.unchecked = 0
+        self.until_check = CHECK_SECONDS * fps
         self.patch = self.found_patch = None if image is None else _patch(image, box)
 
     def step(self, image: Image) -> bool:
-        """Move on to the image; false, with nothing changed, if the face is not there."""
+        """Move on to the image; false, keeping the last box and image, if the face is gone."""
         box = self.box if self.patch is None else _flow(self.patch, image, self.box)
-        unchecked = self.unchecked + 1
+        patch = _patch(image, self.box if box is None else box)
         missed = self.missed + 1 / self.fps if self.missed > 0 else 0.0
-        found_patch = self.found_patch
-        if box is None or self.patch is None or unchecked >= CHECK_SECONDS * self.fps:
-            unchecked = 0
+        if self.found_patch is None:
+            # A block's first frame has no earlier picture to tell a cut by, so a face that the
+            # finder saw until now and sees no more is taken to be gone.
+            can_carry = self.missed > 0 or np.isnan(self.missed)
+        else:
+            needed = np.interp(missed, CARRY_SECONDS, CARRY_LIKENESS, right=np.inf)
+            can_carry = _likeness(patch, self.found_patch) >= needed
+
+        self.until_check -= 1
+        if box is None or not can_carry or self.patch is None or self.until_check <= 0:
+            self.until_check = CHECK_SECONDS * self.fps
             faces = self.finder.find(image, self.box if box is None else box)
             if len(faces):
-                missed = FRESH if box is None else 0.0
-                box, found_patch = faces[0] if box is None else _pulled(box, faces[0]), None
-            # A block's first frame has no flow to tell a cut by, so a face that the finder saw
-            # until now and sees no more is taken to be gone.
-            elif box is None or (self.patch is None and self.missed <= 0):
-                return False
-            else:
+                box, missed = (faces[0], FRESH) if box is None else (_pulled(box, faces[0]), 0.0)
+                patch = self.found_patch = _patch(image, box)
+            elif box is not None and can_carry:
                 missed = max(missed, 1 / self.fps)
-        patch = _patch(image, box)
-        found_patch = patch if found_patch is None else found_patch
-        in_frame = (box[:2] >= 0).all() and (box[:2] <= image.shape[1::-1]).all()
-        if missed > CARRY_SECONDS or not in_frame:
+                self.found_patch = patch if self.found_patch is None else self.found_patch
+            else:
+                return False
+        if (box[:2] < 0).any() or (box[:2] > image.shape[1::-1]).any():
             return False
-        if missed > 0 and _likeness(patch, found_patch) < LIKE_FOUND:
-            return False
-        self.box, self.missed, self.unchecked = box, missed, unchecked
-        self.image, self.patch, self.found_patch = image, patch, found_patch
+        self.box, self.missed, self.image, self.patch = box, missed, image, patch
         return True
 
 
@@ -250,21 +254,20 @@ def _patch(image: Image, box: Boxes) -> Image:
 
 def _likeness(patch: Image, other: Image, shift: tuple[float, float] = (0, 0)) -> float:
     """The correlation of the faces in two patches, the second one displaced by `shift`."""
-    middle = (PATCH - 1) / 2
-    first = cv2.getRectSubPix(patch, (FACE, FACE), (middle, middle)).ravel().astype(np.float32)
-    second = cv2.getRectSubPix(other, (FACE, FACE), (middle + shift[0], middle + shift[1]))
-    a, b = first - first.mean(), second.ravel().astype(np.float32) - np.float32(second.mean())
+    first = cv2.getRectSubPix(patch, (FACE, FACE), (MIDDLE, MIDDLE))
+    second = cv2.getRectSubPix(other, (FACE, FACE), (MIDDLE + shift[0], MIDDLE + shift[1]))
+    a, b = (np.ravel(face) - face.mean() for face in (first, second))
     return float(a @ b / max(np.sqrt((a @ a) * (b @ b)), 1))
 
 
 def _flow(patch: Image, image: Image, box: Boxes) -> Boxes | None:
     """Where the box, whose patch in the frame before is given, has gone; None if nowhere."""
     now = _patch(image, box)
-    start = POINTS + (PATCH - 1) / 2
+    start = POINTS + MIDDLE
     end, _, _ = cv2.calcOpticalFlowPyrLK(
         patch, now, start, start.copy(), winSize=(15, 15), maxLevel=2
     )
-    moved = np.asarray(end, np.float32) - (PATCH - 1) / 2
+    moved = np.asarray(end, np.float32) - MIDDLE
     # Medians let a blink or a finger move a minority of the points.
     before, after = (np.hypot(*(p[PAIRS[0]] - p[PAIRS[1]]).T) for p in (POINTS, moved))
     scale = np.median(after / before)
