@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO, TypeAlias, cast
 
 import av
 from av.format import Flags
@@ -98,7 +98,7 @@ class Decoder:
         for stream in self.container.streams:
             if stream is not self.stream:
                 stream.discard = Discard.all
-        flags = {flag for flag in Flags if self.container.format.flags & int(flag.value)}
+        flags = {flag for flag in Flags if self.container.format.flags & cast(int, flag.value)}
         self.has_timestamps = Flags.no_timestamps not in flags
         # Where the clock may restart or is absent, any byte is a place to start reading.
         unreliable = Flags.ts_discont in flags or not self.has_timestamps

@@ -23,13 +23,13 @@ class FrameReader:
     def __init__(self, path: Path, count: int, source: VideoSource | ImageSource) -> None:
         self._path = path
         self._count = count
-        self._source = source
+        self._source: VideoSource | ImageSource | None = source
 
     def read(self, frame: int) -> NDArray[np.uint8]:
         """One frame, for the player. Frames near it are kept, so that stepping back is quick."""
         picture = self._picture(frame, keep=True)
         if picture is None:
-            raise FaceauError(f"{self._path}: {self._source.name(frame)} is missing or damaged.")
+            raise FaceauError(f"{self._path}: {self._open().name(frame)} is missing or damaged.")
         return picture
 
     def frames(self, first: int, stop: int) -> Iterator[NDArray[np.uint8] | None]:
@@ -38,7 +38,10 @@ class FrameReader:
             yield self._picture(frame, keep=False)
 
     def close(self) -> None:
-        self._source.close()
+        # The decoder holds the cache's memory for as long as anything refers to it.
+        source, self._source = self._source, None
+        if source:
+            source.close()
 
     def __enter__(self) -> Self:
         return self
@@ -46,11 +49,16 @@ class FrameReader:
     def __exit__(self, *error: object) -> None:
         self.close()
 
+    def _open(self) -> VideoSource | ImageSource:
+        if self._source is None:
+            raise ValueError(f"The reader of {self._path} is closed.")
+        return self._source
+
     def _picture(self, frame: int, *, keep: bool) -> NDArray[np.uint8] | None:
         if not 0 <= frame < self._count:
             raise IndexError(f"{self._path} has frames 0 to {self._count - 1}, not {frame}.")
         with naming(self._path):
-            return self._source.picture(int(frame), keep=keep)
+            return self._open().picture(int(frame), keep=keep)
 
 
 def open_reader(path: Path, index: MediaIndex) -> FrameReader:

@@ -243,7 +243,7 @@ def test_stepping_back_decodes_once_per_cacheful(tmp_path, calls, monkeypatch):
     assert len(starts) == 3
 
 
-def test_changing_a_picture_does_not_change_the_cache(tmp_path):
+def test_a_reader_withstands_misuse(tmp_path):
     path = write_clip(tmp_path / "rgb.mov", 5, codec="png", pix_fmt="rgb24", size=(128, 64))
     with open_reader(path, index_media(path)) as reader:
         reader.read(3)[:] = 0
@@ -251,6 +251,9 @@ def test_changing_a_picture_does_not_change_the_cache(tmp_path):
         for outside in (-1, 5):
             with pytest.raises(IndexError):
                 reader.read(outside)
+    reader.close()
+    with pytest.raises(ValueError, match="closed"):
+        reader.read(3)
 
 
 @pytest.mark.skipif(not SHARED.is_dir(), reason="needs the shared videos")
