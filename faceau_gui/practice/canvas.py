@@ -1,78 +1,21 @@
-"""Soft-edged painting in millimetres.
+"""Soft-edged painting of shapes."""
 
-A point is the complex number x + yj, measured from between the pupils, with y pointing down.
-A path is an array of points. Stacking paths in rows paints them all in one pass.
-"""
-
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.interpolate import CubicSpline
 
-ALONG = np.linspace(0, 1, 41)
-"""Where a curve's points lie between its ends."""
-ARCH = np.sin(np.pi * ALONG).clip(0)
+from faceau_gui.practice.shapes import stroke
+
 SHADOW = np.array([0.56, 0.42, 0.39])
 """A tint for skin, whose shadows are redder than its lights."""
 LIGHT = 1.3
 
 _SUBPIXEL_BITS = 4
 _Window = tuple[slice, slice, slice]
-
-
-def curve(xs: Sequence[float], ys: Sequence[float]) -> np.ndarray:
-    """A smooth path through the points."""
-    return _spline_weights(len(xs)) @ (np.array(xs) + 1j * np.array(ys))
-
-
-@cache
-def _spline_weights(knots: int) -> np.ndarray:
-    return CubicSpline(np.linspace(0, 1, knots), np.eye(knots))(ALONG)
-
-
-def oval(centre: complex, half_width: float, half_height: float) -> np.ndarray:
-    return (
-        centre
-        + half_width * np.cos(2 * np.pi * ALONG)
-        + 1j * half_height * np.sin(2 * np.pi * ALONG)
-    )
-
-
-def between(path: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """The outline of the area between two paths that run the same way."""
-    return np.concatenate([path, other[..., ::-1]], axis=-1)
-
-
-def mirror(path: np.ndarray) -> np.ndarray:
-    return -path.conj()
-
-
-def both(path: np.ndarray) -> np.ndarray:
-    """The path on each side of the face."""
-    return np.vstack([path, mirror(path)])
-
-
-def whole(half: np.ndarray) -> np.ndarray:
-    """The symmetric outline with this half."""
-    return between(half, mirror(half))
-
-
-def stroke(path: np.ndarray, width: float | np.ndarray) -> np.ndarray:
-    """The outline of a brush stroke that tapers to both ends."""
-    heading = np.exp(1j * np.angle(np.gradient(path, axis=-1)))
-    edge = 0.5j * heading * width * ARCH**0.7
-    return between(path + edge, path - edge)
-
-
-def bump(points: np.ndarray, centre: complex, width: float, height: float) -> np.ndarray:
-    """A Gaussian hill of height 1, repeated on each side of the face."""
-    across, down = np.abs(points.real) - centre.real, points.imag - centre.imag
-    return np.exp(-((across / width) ** 2) - (down / height) ** 2)
 
 
 @dataclass
@@ -84,10 +27,14 @@ class Canvas:
     origin: complex
     """The pixel that lies between the pupils."""
 
-    def points(self) -> np.ndarray:
-        """Where each pixel is."""
-        rows, columns = np.indices(self.pixels.shape[1:], np.float32)
-        return (columns + 1j * rows - self.origin) / self.scale
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.pixels.shape[2], self.pixels.shape[1]
+
+    def points(self, step: int = 1) -> np.ndarray:
+        """Where each pixel is, or the centre of each block about `step` pixels wide."""
+        columns, rows = (_block_centres(length, -(-length // step)) for length in self.size)
+        return (columns + 1j * rows[:, None] - self.origin) / self.scale
 
     def cut(self, window: _Window) -> "Canvas":
         """A copy of the window that keeps the same coordinates."""
@@ -103,23 +50,20 @@ class Canvas:
             start = min(max(int(values.min() - reach), 0), size - 1)
             return slice(start, max(min(int(values.max() + reach), size), start + 1))
 
-        _, height, width = self.pixels.shape
-        return slice(None), extent(at.imag, height), extent(at.real, width)
+        return slice(None), extent(at.imag, self.size[1]), extent(at.real, self.size[0])
 
-    def fill(
-        self, outline: np.ndarray, colour: ArrayLike, opacity: float = 1, blur: float = 0
-    ) -> None:
+    def flood(self, colour: ArrayLike) -> None:
+        self.pixels[:] = _opaque(colour)
+
+    def fill(self, outline: np.ndarray, rgb: ArrayLike, alpha: float = 1, blur: float = 0) -> None:
         window, cover = self._cover(outline, blur)
-        paint = np.append(colour, 255).astype(np.float32)[:, None, None]
-        self.pixels[window] += opacity * cover * (paint - self.pixels[window])
+        self.pixels[window] += float(alpha) * cover * (_opaque(rgb) - self.pixels[window])
 
-    def tint(
-        self, outline: np.ndarray, gain: ArrayLike, strength: float = 1, blur: float = 0
-    ) -> None:
+    def tint(self, outline: np.ndarray, gain: ArrayLike, mix: float = 1, blur: float = 0) -> None:
         """Multiply the colour, which keeps the shading underneath and suits every skin tone."""
-        if strength > 0:
+        if mix > 0:
             window, cover = self._cover(outline, blur)
-            change = strength * (np.asarray(gain, np.float32).reshape(-1, 1, 1) - 1)
+            change = float(mix) * (np.asarray(gain, np.float32).reshape(-1, 1, 1) - 1)
             self.pixels[window][:3] *= 1 + cover * change
 
     def crease(self, path: np.ndarray, depth: float, width: float = 1.4) -> None:
@@ -155,3 +99,11 @@ class Canvas:
             size = 2 * int(2.2 * blur * self.scale + 1) + 1
             cover = cv2.GaussianBlur(cover, (size, size), blur * self.scale)
         return window, cover
+
+
+def _opaque(colour: ArrayLike) -> np.ndarray:
+    return np.append(colour, 255).astype(np.float32)[:, None, None]
+
+
+def _block_centres(length: int, blocks: int) -> np.ndarray:
+    return (np.arange(blocks, dtype=np.float32) + 0.5) * length / blocks - 0.5

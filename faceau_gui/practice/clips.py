@@ -14,7 +14,7 @@ from faceau_gui.practice.script import ScriptedEvent, expressions
 from faceau_gui.progress import Progress, silent
 
 # One thread, because x264's output depends on its thread count.
-_ENCODER_OPTIONS = {"preset": "superfast", "crf": "20", "threads": "1"}
+_ENCODER_OPTIONS = {"preset": "ultrafast", "crf": "21", "deblock": "0:0", "threads": "1"}
 
 
 def write_clip(
@@ -45,7 +45,7 @@ def write_clip(
             for done, picture in enumerate(pictures):
                 progress(f"Drawing {path.name}", done, frames)
                 _mark_synthetic(picture)
-                planes = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)
+                planes: np.ndarray = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
             container.mux(stream.encode())
         progress(f"Drawing {path.name}", frames, frames)

@@ -5,18 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 # Tables are walked in step with the person's number. Their lengths differ, so looks seldom recur.
-_SKINS = ((240, 196, 172), (142, 94, 68), (226, 180, 142), (228, 174, 152), (188, 132, 96))
-_HAIRS = (
-    (112, 58, 34),
-    (34, 28, 27),
-    (38, 32, 36),
-    (158, 154, 150),
-    (58, 40, 30),
-    (176, 134, 80),
-    (84, 60, 42),
-)
+_SKINS = ((240, 196, 172), (146, 98, 72), (226, 180, 142), (228, 178, 154), (188, 132, 96))
+_IRISES = ((92, 118, 84), (72, 44, 28), (84, 54, 34), (96, 124, 148), (104, 72, 40))
+_HAIRS = ("703a22", "221c1b", "262024", "9e9a96", "3a281e", "b08650", "40302a")
 _STYLES = ("long", "curly", "bun", "parted", "bob", "cropped")
-_IRISES = ((92, 122, 84), (72, 44, 28), (84, 54, 34), (96, 128, 156), (104, 72, 40), (110, 112, 92))
 _SHIRTS = ((48, 104, 108), (196, 148, 62), (142, 56, 66), (54, 70, 104), (104, 92, 140))
 _WALLS = ((190, 198, 200), (178, 192, 204), (202, 196, 182), (134, 150, 142))
 _AGES = (0.05, 0.2, 0.1, 0.9, 0.45, 0.0, 0.65)
@@ -69,9 +61,9 @@ def make_person(number: int) -> Person:
     return Person(
         number=number,
         skin=skin,
-        hair=colour(_HAIRS),
+        hair=np.array(list(bytes.fromhex(_HAIRS[number % len(_HAIRS)])), float),
         iris=colour(_IRISES),
-        lips=skin * (np.array([0.85, 0.55, 0.62]) + build * np.array([0, 0.14, 0.14])),
+        lips=skin * (np.array([0.85, 0.58, 0.63]) + build * np.array([0, 0.11, 0.11])),
         shirt=colour(_SHIRTS),
         wall=colour(_WALLS),
         hair_style=_STYLES[number % len(_STYLES)],
@@ -82,9 +74,9 @@ def make_person(number: int) -> Person:
         chin_y=mouth_y + rng.uniform(39, 43) + 5 * build,
         eye_x=rng.uniform(30.5, 33),
         eye_opening=rng.uniform(0.92, 1.12) - 0.1 * age,
-        eye_tilt=rng.uniform(0.5, 3) - 1.5 * age,
-        brow_y=rng.uniform(-21, -19) + 2 * build,
-        brow_arch=rng.uniform(3, 5.5) - 1.5 * build,
+        eye_tilt=rng.uniform(0.3, 2.2) - 1.5 * age,
+        brow_y=rng.uniform(-20.5, -18.5) + 1.5 * build,
+        brow_arch=rng.uniform(3, 4.5) - 1.5 * build,
         nose_y=nose_y,
         nose_width=rng.uniform(14.5, 16) + 2 * build + 7 * depth_of_tone,
         mouth_y=mouth_y,

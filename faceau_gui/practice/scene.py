@@ -1,33 +1,26 @@
 """Puts a person in a room, and moves the head and the light."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from faceau_gui.practice.canvas import Canvas, bump, oval
-from faceau_gui.practice.lower_face import paint_lower_face
+from faceau_gui.practice.canvas import Canvas
+from faceau_gui.practice.lower_face import LOWER_AUS, paint_lower_face
 from faceau_gui.practice.person import Person
 from faceau_gui.practice.portrait import paint_portrait
 from faceau_gui.practice.script import Expression
+from faceau_gui.practice.shapes import bump, oval
 from faceau_gui.practice.upper_face import paint_upper_face
 
 _VIEW_MM = (270, 320)
 _MARGIN_MM = 24
 _FACE_BOX = np.array([-78 - 66j, 78 + 162j])
 _NECK_PIVOT = 95j
-_WARP_STEP = 8
-# How far each slow drift typically goes: millimetres, radians or gain.
-_DRIFTS = {
-    "x": 7,
-    "y": 3,
-    "roll": 0.04,
-    "yaw": 0.075,
-    "pitch": 0.045,
-    "zoom": 0.015,
-    "light": 0.035,
-    "side_light": 0.04,
-}
+# How far each slow drift typically goes, in millimetres, radians or gain.
+_DRIFTS = {"x": 7, "y": 3, "roll": 0.04, "yaw": 0.075, "pitch": 0.045, "zoom": 0.015}
+_DRIFTS |= {"light": 0.035, "side_light": 0.04}
 
 
 def film(
@@ -54,51 +47,42 @@ class _Scene:
     """The figure is painted once. A new expression repaints its face, and each frame warps it."""
 
     def __init__(self, person: Person, size: tuple[int, int]) -> None:
-        width, height = self._size = size
+        width, height = size
         scale = min(width / _VIEW_MM[0], height / _VIEW_MM[1])
-        origin = complex(width / 2, height - 184 * scale)
-        margin = round(_MARGIN_MM * scale)
+        origin, margin = complex(width / 2, height - 184 * scale), round(_MARGIN_MM * scale)
         planes = np.zeros((4, height + 2 * margin, width + 2 * margin), np.float32)
-        self._person = person
         self._portrait = Canvas(planes, scale, origin + margin * (1 + 1j))
         paint_portrait(self._portrait, person)
+        self._person, self._size, self._room = person, size, _room(person, size)
         self._figure = _interleave(self._portrait)
         self._shown: tuple[Expression, complex] | None = None
-
-        columns, rows = (
-            np.linspace(0, n, n // _WARP_STEP + 2, endpoint=False)
-            + n / (n // _WARP_STEP + 2) / 2
-            - 0.5
-            for n in size
-        )
-        self._grid = (columns + 1j * rows[:, None] - origin) / scale
-        self._follows_head = np.interp(self._grid.imag, [person.chin_y, person.chin_y + 60], [1, 0])
-        self._depth = 60 * bump(self._grid, 20j, 68, 125) + 18 * bump(
-            self._grid, (person.nose_y - 9) * 1j, 15, 24
-        )
-        self._room = _room(person, size)
+        self._lower_levels: list[float] = []
+        self._lower_face = self._portrait
+        grid = self._grid = Canvas(planes[:, :height, :width], scale, origin).points(step=8)
+        self._on_head = np.interp(grid.imag, [person.chin_y, person.chin_y + 60], [1, 0])
+        self._depth = self._on_head * (60 * bump(grid, 20j, 68, 125) + 18 * bump(grid, 32j, 15, 24))
 
     def express(self, expression: Expression, gaze: complex) -> None:
-        if (expression, gaze) != self._shown:
-            self._shown = expression, gaze
-            window = self._portrait.window(_FACE_BOX)
-            face = self._portrait.cut(window)
-            paint_lower_face(face, self._person, expression)
-            paint_upper_face(face, self._person, expression, gaze)
-            self._figure[window[1:]] = _interleave(face)
+        if (expression, gaze) == self._shown:
+            return
+        self._shown = expression, gaze
+        window = self._portrait.window(_FACE_BOX)
+        lower_levels = [expression[au] for au in LOWER_AUS]
+        if lower_levels != self._lower_levels:
+            self._lower_levels, self._lower_face = lower_levels, self._portrait.cut(window)
+            paint_lower_face(self._lower_face, self._person, expression)
+        face = replace(self._lower_face, pixels=self._lower_face.pixels.copy())
+        paint_upper_face(face, self._person, expression, gaze)
+        self._figure[window[1:]] = _interleave(face)
 
     def shoot(self, drift: dict[str, float]) -> np.ndarray:
         # Each pixel of the picture looks up the point of the portrait that has moved to it.
-        at = self._grid - complex(drift["x"], drift["y"]) * (0.6 + 0.4 * self._follows_head)
-        at -= (at - _NECK_PIVOT) * (drift["zoom"] + 1j * drift["roll"] * self._follows_head)
-        at -= self._depth * self._follows_head * complex(drift["yaw"], drift["pitch"])
-        at = at * self._portrait.scale + self._portrait.origin
-        columns, rows = (
-            cv2.resize(part.astype(np.float32), self._size) for part in (at.real, at.imag)
-        )
-        figure = cv2.remap(
-            self._figure, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-        )
+        at = self._grid - complex(drift["x"], drift["y"]) * (0.6 + 0.4 * self._on_head)
+        at -= (at - _NECK_PIVOT) * (drift["zoom"] + 1j * drift["roll"] * self._on_head)
+        at -= self._depth * complex(drift["yaw"], drift["pitch"])
+        at = (at * self._portrait.scale + self._portrait.origin).astype(np.complex64)
+        columns, rows = cv2.resize(at.real, self._size), cv2.resize(at.imag, self._size)
+        figure = cv2.remap(self._figure, columns, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
         uncovered = cv2.cvtColor(255 - cv2.extractChannel(figure, 3), cv2.COLOR_GRAY2RGB)
         room = cv2.multiply(self._room, uncovered, scale=1 / 255)
         picture = cv2.add(cv2.cvtColor(figure, cv2.COLOR_RGBA2RGB), room)
@@ -117,7 +101,7 @@ def _room(person: Person, size: tuple[int, int]) -> np.ndarray:
     room = Canvas(np.zeros((4, 90, 120), np.float32), 0.3, 60 + 45j)
     side = np.sign(person.light_side)
     box = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j])
-    room.fill(300 * box, person.wall)
+    room.flood(person.wall)
     room.fill(side * 190 - 70j + 52 * box.real + 90j * box.imag, (238, 240, 238), 0.7, 6)
     room.fill(-side * 175 + 25j + 62 * box.real + 4j * box.imag, (120, 94, 72), 0.7, 4)
     for x in range(124, 210, 14):
@@ -125,4 +109,4 @@ def _room(person: Person, size: tuple[int, int]) -> np.ndarray:
         book = -side * x + (20 - height) * 1j + 6 * box.real + 1j * height * box.imag
         room.fill(book, rng.uniform(70, 170) + rng.uniform(-25, 25, 3), 0.6, 3.5)
     room.tint(oval(-side * 45 + 90j, 115, 150), 0.8, 1, 30)
-    return cv2.resize(_interleave(room)[..., :3], size, interpolation=cv2.INTER_CUBIC)
+    return cv2.convertScaleAbs(cv2.resize(room.pixels[:3].transpose(1, 2, 0), size))

@@ -13,7 +13,7 @@ TRACE_LEVEL = 0.28
 Expression = dict[int, float]
 """How far each of AUS acts, from 0 (at rest) to 1."""
 
-# Each AU's chance of taking part. Later AUs lie inside earlier ones, which keeps 26 inside 25.
+# Each AU's chance of taking part. Later AUs lie inside earlier ones, so 26 follows 25.
 _DISPLAYS: tuple[dict[int, float], ...] = (
     {12: 1, 25: 0.85, 6: 0.9, 26: 0.2},
     {1: 1, 2: 1, 5: 0.6},
@@ -79,7 +79,8 @@ def _displays(rng: np.random.Generator) -> Iterator[list[int]]:
     while True:
         deck = [[au for au, chance in odds.items() if rng.random() < chance] for odds in _DISPLAYS]
         deck += [[int(au)] for au in rng.choice(_LONE_AUS, 2, replace=False)]
-        yield from (deck[card] for card in rng.permutation(len(deck)))
+        for card in rng.permutation(len(deck)):
+            yield [au for au in deck[card] if au != 26 or 25 in deck[card]]
 
 
 def _perform(
