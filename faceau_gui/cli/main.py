@@ -1,0 +1,27 @@
+"""The `faceau` commands. Each imports what it needs, so that the quick ones start quickly."""
+
+import sys
+
+import typer
+
+from faceau_gui.cli import model_commands, project_commands
+from faceau_gui.cli.output import errors
+from faceau_gui.errors import FaceauError
+
+app = typer.Typer(
+    help="Code facial action units with a model that learns from you. `faceau-gui` is the window.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(project_commands.app)
+app.add_typer(model_commands.app)
+
+
+def main() -> None:
+    try:
+        app(prog_name="faceau")
+    except (FaceauError, OSError) as error:
+        errors.print(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,13 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Project = Annotated[Path, Argument(metavar="PROJECT", help="The project file, e.g. study.faceau.")]
+Models = Annotated[
+    Path | None, Option(metavar="DIR", help="A folder of pretrained models, in place of downloads.")
+]
+Coder = Annotated[str | None, Option(metavar="NAME", help="Whose codes these are.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON, for programs.")]

@@ -1,0 +1,47 @@
+"""What the commands print: results on standard output, progress and errors on standard error."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from rich import progress as bars
+from rich.console import Console
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.progress import Progress
+
+# Markup is off so that a name such as `[red]` stays text.
+out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+errors = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """One bar that follows the work in hand. It shows only on a terminal."""
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        bars.TimeRemainingColumn(),
+    )
+    with bars.Progress(
+        *columns, console=errors, transient=True, disable=not errors.is_terminal
+    ) as bar:
+
+        def report(what: str, done: int, total: int) -> None:
+            if not bar.tasks or bar.tasks[0].description != what:
+                for task in bar.task_ids:
+                    bar.remove_task(task)
+                bar.add_task(what, total=None)
+            bar.update(bar.task_ids[0], completed=done, total=total or None)
+
+        yield report
+
+
+def warn(messages: Sequence[str]) -> None:
+    for message in messages:
+        errors.print(f"Warning: {message}")
+
+
+def fail_with(messages: Sequence[str], *closing: str) -> None:
+    if messages:
+        raise FaceauError("\n".join([*messages, *closing]))

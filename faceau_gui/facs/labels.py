@@ -1,0 +1,116 @@
+"""Spans as per-frame arrays: cells for tables, and labels in {+1, −1, 0} for learning."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from faceau_gui.facs.codes import INTENSITIES
+from faceau_gui.facs.spans import UNGRADED, Origin, Span, State, Stretch, compact_grades
+
+Labels = NDArray[np.int8]
+
+CELLS = ("", "0", "X", "1", *INTENSITIES)
+"""The text of each cell value. Of a left and a right event, the higher value is the stronger."""
+UNKNOWN, ABSENT, UNSCORABLE, PRESENT = range(4)
+
+_STATE_CELL = {State.ABSENT: ABSENT, State.UNSCORABLE: UNSCORABLE, State.PRESENT: PRESENT}
+_CELL_STATE = {cell: state for state, cell in _STATE_CELL.items()}
+_GRADES = UNGRADED + INTENSITIES
+
+
+@dataclass(frozen=True)
+class Cells:
+    """One lane frame by frame: an index into CELLS, and a side letter or ""."""
+
+    values: NDArray[np.int8]
+    sides: NDArray[np.str_]
+
+    @classmethod
+    def unknown(cls, frames: int) -> "Cells":
+        return cls(np.zeros(frames, np.int8), np.zeros(frames, "U1"))
+
+    @classmethod
+    def of(cls, lane: Iterable[Span], frames: int) -> "Cells":
+        cells = cls.unknown(frames)
+        for span in lane:
+            values = cells.values[span.first : span.last + 1]
+            cells.sides[span.first : span.last + 1] = np.where(values, "A", span.side)
+            grades = np.array([_GRADES.index(grade) for grade in span.intensity or UNGRADED])
+            values[:] = np.maximum(values, _STATE_CELL[span.state] + grades)
+        return cells
+
+    def spans(self, like: Span, *, stills: bool = False) -> list[Span]:
+        """The lane of these cells, with the track, coder, AU and origin of `like`."""
+        states = np.minimum(self.values, PRESENT)
+        breaks = (states[1:] != states[:-1]) | (self.sides[1:] != self.sides[:-1])
+        if stills:
+            breaks |= states[1:] == PRESENT
+        starts = [0, *(np.flatnonzero(breaks) + 1).tolist()]
+        lane = []
+        for first, stop in zip(starts, [*starts[1:], len(states)], strict=True):
+            if states[first] == UNKNOWN:
+                continue
+            state = _CELL_STATE[int(states[first])]
+            span = Span(like.track, like.coder, like.au, first, stop - 1, state, like.origin)
+            if state is State.PRESENT:
+                grades = "".join(
+                    _GRADES[cell - PRESENT] for cell in self.values[first:stop].tolist()
+                )
+                span = replace(span, side=str(self.sides[first]), intensity=compact_grades(grades))
+            lane.append(span)
+        return lane
+
+
+def runs(mask: NDArray[np.bool_]) -> list[Stretch]:
+    """The stretches on which `mask` is true."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    return list(zip(edges[::2].tolist(), (edges[1::2] - 1).tolist(), strict=True))
+
+
+def label_matrix(spans: Iterable[Span], aus: Sequence[int], frames: int) -> Labels:
+    """Frames × AUs for one track: +1 present, −1 absent, 0 unknown or unscorable.
+
+    A consensus wins. Where coders disagree and there is none, the label is 0.
+    """
+    lanes = defaultdict(list)
+    for span in spans:
+        lanes[span.au].append(span)
+    labels = np.zeros((len(aus), frames), np.int8)
+    for row, au in zip(labels, aus, strict=True):
+        # One bit per state, so a frame with two bits set is a disagreement.
+        seen = np.zeros(frames, np.int8)
+        for span in sorted(lanes[au], key=lambda span: span.origin is Origin.CONSENSUS):
+            stretch = seen[span.first : span.last + 1]
+            if span.origin is Origin.CONSENSUS:
+                stretch[:] = 0
+            stretch |= 1 << _STATE_CELL[span.state]
+        row[seen == 1 << PRESENT] = 1
+        row[seen == 1 << ABSENT] = -1
+    return labels.T
+
+
+@dataclass(frozen=True)
+class Dependencies:
+    """Counts behind P(AU j | AU i). Each cell counts only frames on which both AUs are known."""
+
+    aus: Sequence[int]
+    both_present: NDArray[np.int64]
+    given_present: NDArray[np.int64]
+
+    @classmethod
+    def count(cls, aus: Sequence[int], matrices: Iterable[Labels]) -> "Dependencies":
+        both, given = np.zeros((2, len(aus), len(aus)), np.int64)
+        for labels in matrices:
+            rows = labels[(labels > 0).any(1)]
+            present = (rows > 0).astype(np.float64)
+            both += (present.T @ present).astype(np.int64)
+            given += (present.T @ (rows != 0)).astype(np.int64)
+        return cls(aus, both, given)
+
+    @property
+    def probabilities(self) -> NDArray[np.float64]:
+        """Row i, column j. NaN where no frame counts: an empty cell is not zero."""
+        return self.both_present / np.where(self.given_present, self.given_present, np.nan)

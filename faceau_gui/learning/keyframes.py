@@ -1,0 +1,53 @@
+"""Which frames are worth embedding, and how to fill in the ones between."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from faceau_gui.facs.labels import runs
+
+TOLERANCE = 0.2
+"""The largest error allowed in any small patch, as a share of the face's contrast."""
+LONGEST_GAP = 12
+_PATCH = 4
+_LEAST_CONTRAST = 10.0
+
+
+def select_keyframes(thumbnails: NDArray[np.uint8], has_face: NDArray[np.bool_]) -> list[int]:
+    """Frames such that a cross-fade between neighbouring ones looks like every frame between.
+
+    Each stretch is split at the frame that the cross-fade explains worst, so a blink is kept
+    however short it is.
+    """
+    faces = thumbnails.astype(np.float32)
+    stretches = runs(has_face)
+    keep = {frame for stretch in stretches for frame in stretch}
+    while stretches:
+        first, last = stretches.pop()
+        if last - first < 2:
+            continue
+        share = np.linspace(0, 1, last - first + 1, dtype=np.float32)[1:-1, None, None]
+        error = np.abs(
+            faces[first] + share * (faces[last] - faces[first]) - faces[first + 1 : last]
+        )
+        cells = error.shape[1] // _PATCH
+        worst = error.reshape(-1, cells, _PATCH, cells, _PATCH).mean((2, 4)).max((1, 2))
+        if worst.max() > TOLERANCE * max(float(faces[first].std()), _LEAST_CONTRAST):
+            split = first + 1 + int(worst.argmax())
+        elif last - first > LONGEST_GAP:
+            split = (first + last) // 2
+        else:
+            continue
+        keep.add(split)
+        stretches += [(first, split), (split, last)]
+    return sorted(keep)
+
+
+def interpolate(
+    keyframes: NDArray[np.int64], values: NDArray[np.floating], frames: NDArray[np.int64]
+) -> NDArray[np.float32]:
+    """Rows of `values`, one per keyframe, blended linearly for `frames`."""
+    position = np.interp(frames, keyframes, np.arange(len(keyframes)))
+    before = position.astype(np.int64)
+    after = np.minimum(before + 1, len(keyframes) - 1)
+    share = (position - before).astype(np.float32).reshape(-1, *[1] * (values.ndim - 1))
+    return (1 - share) * values[before] + share * values[after]

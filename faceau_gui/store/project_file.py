@@ -1,0 +1,187 @@
+"""Reading and writing one project file."""
+
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+from filelock import FileLock, Timeout
+from numpy.typing import NDArray
+from sqlalchemy.dialects.sqlite import insert
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.facs.spans import new_uuid
+from faceau_gui.store import schema
+from faceau_gui.store.connection import connect, transaction
+from faceau_gui.store.records import Change, FaceBlock, Record
+
+
+@dataclass(frozen=True)
+class StoredFrames:
+    """Every frame's timestamp and seek data, and its file name in an image folder."""
+
+    arrays: Mapping[str, NDArray[Any]]
+    files: Sequence[str]
+
+
+class ProjectFile:
+    """Every write is one transaction that is on disk when the call returns."""
+
+    def __init__(self, path: Path, *, writable: bool, create: bool = False) -> None:
+        self.path = path
+        self._reading = connect(path, writable=False)
+        self._writing = connect(path, writable=writable)
+        self._lock = FileLock(f"{path}.lock", blocking=False, thread_local=False)
+        if path.is_dir():
+            raise FaceauError(f"{path}: this is a folder, not a project file")
+        if not create and not path.exists():
+            raise FaceauError(f"{path}: there is no such project")
+        version = self._version(create)
+        try:
+            if writable or version != schema.FORMAT_VERSION:
+                self._become_writer()
+            if version != schema.FORMAT_VERSION:
+                from faceau_gui.store.upgrade import upgrade  # Alembic is slow to import
+
+                upgrade(path, version)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._lock.release()
+
+    def load(self) -> tuple[list[Record], list[FaceBlock]]:
+        with transaction(self._reading, self.path) as connection:
+
+            def rows(kind: Any, table: sa.Table) -> list[Any]:
+                query = sa.select(*(table.c[field.name] for field in fields(kind)))
+                return [kind(*row) for row in connection.execute(query.order_by(sa.text("rowid")))]
+
+            records = [row for entry in schema.RECORD_TABLES.items() for row in rows(*entry)]
+            return records, rows(FaceBlock, schema.face_block)
+
+    def commit(
+        self,
+        description: str,
+        changes: Sequence[Change],
+        *,
+        coder: str | None,
+        reverts: str | None = None,
+        frames: Mapping[str, StoredFrames] | None = None,
+    ) -> str:
+        """Apply and log one edit, with the frames of any media that it adds. Returns its UUID."""
+        with transaction(self._writing, self.path) as connection:
+            _apply(connection, changes)
+            for media, stored in (frames or {}).items():
+                row = {"media": media, "arrays": _pack(stored.arrays), "files": list(stored.files)}
+                connection.execute(schema.frames.insert(), row)
+            return _log(connection, description, changes, coder, reverts)
+
+    def frames(self, media: str) -> StoredFrames:
+        with transaction(self._reading, self.path) as connection:
+            query = schema.frames.select().where(schema.frames.c.media == media)
+            row = connection.execute(query).one()
+        return StoredFrames(_unpack(row.arrays), row.files)
+
+    def save_boxes(
+        self, track: str, first: int, finder: str, boxes: NDArray[np.float32]
+    ) -> FaceBlock:
+        block = FaceBlock.of(track, first, finder, boxes)
+        with transaction(self._writing, self.path) as connection:
+            row = _as_row(block) | {"arrays": _pack({"boxes": boxes})}
+            connection.execute(schema.face_block.insert().prefix_with("OR REPLACE"), row)
+        return block
+
+    def boxes(self, track: str) -> list[NDArray[np.float32]]:
+        """The saved boxes of a track, block by block."""
+        table = schema.face_block
+        query = sa.select(table.c.arrays).where(table.c.track == track).order_by(table.c.first)
+        with transaction(self._reading, self.path) as connection:
+            return [_unpack(packed)["boxes"] for packed in connection.scalars(query)]
+
+    def _version(self, create: bool) -> str | None:
+        if create and not self.path.exists():
+            return None
+        with transaction(self._reading, self.path) as connection:
+            # Reading first rolls back a creation that was killed, which leaves an empty file.
+            application = connection.exec_driver_sql("PRAGMA application_id").scalar()
+            if create and self.path.stat().st_size == 0:
+                return None
+            if application != schema.APPLICATION_ID:
+                raise FaceauError(f"{self.path}: this is not a faceau project")
+            return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+
+    def _become_writer(self) -> None:
+        try:
+            self._lock.acquire()
+        except Timeout:
+            message = "another window or command has it open; close that first"
+            raise FaceauError(f"{self.path}: {message}") from None
+        except OSError as error:
+            raise FaceauError(f"{self.path}: cannot be written: {error.strerror}") from error
+
+
+def _apply(connection: sa.Connection, changes: Sequence[Change]) -> None:
+    for kind, table in reversed(schema.RECORD_TABLES.items()):
+        gone = [{"gone": c.record.uuid} for c in changes if type(c.before) is kind and not c.after]
+        if gone:
+            connection.execute(table.delete().where(table.c.uuid == sa.bindparam("gone")), gone)
+    for kind, table in schema.RECORD_TABLES.items():
+        if rows := [_as_row(change.after) for change in changes if type(change.after) is kind]:
+            new = insert(table)
+            upsert = new.on_conflict_do_update(["uuid"], set_=dict(new.excluded.items()))
+            connection.execute(upsert, rows)
+
+
+def _log(
+    connection: sa.Connection,
+    description: str,
+    changes: Sequence[Change],
+    coder: str | None,
+    reverts: str | None,
+) -> str:
+    head = connection.execute(
+        schema.edit.select().order_by(schema.edit.c.number.desc()).limit(1)
+    ).first()
+    uuid = new_uuid()
+    edit = {
+        "uuid": uuid,
+        "number": head.number + 1 if head else 1,
+        "parent": head.uuid if head else None,
+        "reverts": reverts,
+        "coder": coder,
+        "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
+        "description": description,
+    }
+    connection.execute(schema.edit.insert(), edit)
+    rows = [
+        {
+            "edit": uuid,
+            "record": change.record.uuid,
+            "kind": schema.RECORD_TABLES[type(change.record)].name,
+            "before": change.before and _as_row(change.before),
+            "after": change.after and _as_row(change.after),
+        }
+        for change in changes
+    ]
+    connection.execute(schema.change.insert(), rows)
+    return uuid
+
+
+def _as_row(record: Any) -> dict[str, Any]:
+    return {field.name: getattr(record, field.name) for field in fields(record)}
+
+
+def _pack(arrays: Mapping[str, NDArray[Any]]) -> bytes:
+    packed = io.BytesIO()
+    np.savez_compressed(packed, allow_pickle=False, **arrays)
+    return packed.getvalue()
+
+
+def _unpack(packed: bytes) -> dict[str, NDArray[Any]]:
+    return dict(np.load(io.BytesIO(packed), allow_pickle=False))

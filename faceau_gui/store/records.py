@@ -1,0 +1,149 @@
+"""What a project holds. Each record is one row, keyed by a UUID that copies of a project share."""
+
+import zlib
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from faceau_gui.facs.spans import Span, new_uuid
+
+
+@dataclass(frozen=True)
+class Coder:
+    name: str
+    uuid: str = field(default_factory=new_uuid)
+
+
+@dataclass(frozen=True)
+class Project:
+    coder: str | None = None  # who is coding in this copy
+    uuid: str = field(default_factory=new_uuid)
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    group: str = ""
+    uuid: str = field(default_factory=new_uuid)
+
+
+@dataclass(frozen=True)
+class Media:
+    name: str
+    kind: str  # video, sequence or stills
+    fingerprint: str
+    relative_path: str  # from the project's folder
+    absolute_path: str
+    frame_count: int
+    width: int
+    height: int
+    fps: float  # the mean rate, for durations; times come from the frame index
+    cropped: bool = False
+    synthetic: bool = False
+    removed: bool = False  # its codes are kept, and come back if it is added again
+    uuid: str = field(default_factory=new_uuid)
+
+    @property
+    def stills(self) -> bool:
+        return self.kind == "stills"
+
+
+@dataclass(frozen=True)
+class Track:
+    """One subject in one media."""
+
+    media: str
+    subject: str
+    neutral_frame: int | None = None
+    uuid: str = field(default_factory=new_uuid)
+
+
+@dataclass(frozen=True)
+class SchemeEntry:
+    """An AU that this study codes."""
+
+    au: int
+    name: str
+    region: str
+    uuid: str = field(default_factory=new_uuid)
+
+
+@dataclass(frozen=True)
+class Audit:
+    """A stretch that is set aside to measure the model, and so is never trained on."""
+
+    track: str
+    first: int
+    last: int
+    uuid: str = field(default_factory=new_uuid)
+
+
+@dataclass(frozen=True)
+class Skip:
+    """A query that a coder passed over, and that is not asked again."""
+
+    track: str
+    first: int
+    last: int
+    uuid: str = field(default_factory=new_uuid)
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """A face box that a coder chose or drew. Tracking goes on from it."""
+
+    track: str
+    frame: int
+    x: float
+    y: float
+    side: float
+    uuid: str = field(default_factory=new_uuid)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A choice that holds for the whole study. `value` is anything that JSON can hold."""
+
+    name: str
+    value: Any
+    uuid: str = field(default_factory=new_uuid)
+
+
+Record = (
+    Coder | Project | Setting | Subject | Media | Track | SchemeEntry | Anchor | Audit | Skip | Span
+)
+
+
+@dataclass(frozen=True)
+class Change:
+    """One record made (no `before`), altered, or deleted (no `after`)."""
+
+    before: Record | None
+    after: Record | None
+
+    @property
+    def record(self) -> Record:
+        record = self.after or self.before
+        assert record is not None
+        return record
+
+    def reversed(self) -> "Change":
+        return Change(self.after, self.before)
+
+
+@dataclass(frozen=True)
+class FaceBlock:
+    """A summary of the face boxes of one block of frames; the boxes are loaded on demand."""
+
+    track: str
+    first: int
+    finder: str
+    faces: int
+    checksum: int
+
+    @classmethod
+    def of(cls, track: str, first: int, finder: str, boxes: NDArray[np.float32]) -> "FaceBlock":
+        faces = int(np.isfinite(boxes[:, 0]).sum())
+        return cls(track, first, finder, faces, zlib.crc32(boxes.tobytes()))

@@ -1,0 +1,146 @@
+"""The tables of the project file. A change here needs a migration and a new FORMAT_VERSION."""
+
+from enum import StrEnum
+from typing import Any
+
+import sqlalchemy as sa
+
+from faceau_gui.facs.spans import Origin, Span, State
+from faceau_gui.store import records
+
+FORMAT_VERSION = "1"
+APPLICATION_ID = int.from_bytes(b"FACS")
+
+# SQLite alters a table by copying it, and only named constraints survive the copy.
+metadata = sa.MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ck": "ck_%(table_name)s_%(constraint_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def _table(name: str, *items: Any) -> sa.Table:
+    return sa.Table(name, metadata, sa.Column("uuid", sa.Text, primary_key=True), *items)
+
+
+def _required(kind: Any, *names: str) -> list[sa.Column[Any]]:
+    return [sa.Column(name, kind, nullable=False) for name in names]
+
+
+def _link(table: str, *, name: str = "", nullable: bool = False, **options: Any) -> sa.Column[Any]:
+    # No cascades: nothing may delete a code as a side effect.
+    target = sa.ForeignKey(f"{table}.uuid")
+    return sa.Column(name or table, sa.Text, target, nullable=nullable, **options)
+
+
+def _choice(values: type[StrEnum]) -> sa.Enum:
+    return sa.Enum(values, values_callable=lambda members: [str(m) for m in members], length=16)
+
+
+coder = _table("coder", *_required(sa.Text, "name"), sa.UniqueConstraint("name"))
+project = _table("project", _link("coder", nullable=True))
+subject = _table("subject", *_required(sa.Text, "name", "group"), sa.UniqueConstraint("name"))
+media = _table(
+    "media",
+    *_required(sa.Text, "name", "kind", "fingerprint", "relative_path", "absolute_path"),
+    *_required(sa.Integer, "frame_count", "width", "height"),
+    *_required(sa.Float, "fps"),
+    *_required(sa.Boolean, "cropped", "synthetic", "removed"),
+    sa.UniqueConstraint("name"),
+)
+track = _table(
+    "track",
+    _link("media"),
+    _link("subject"),
+    sa.Column("neutral_frame", sa.Integer),
+    sa.UniqueConstraint("media", "subject"),
+)
+scheme_entry = _table(
+    "scheme_entry",
+    *_required(sa.Integer, "au"),
+    *_required(sa.Text, "name", "region"),
+    sa.UniqueConstraint("au"),
+)
+audit = _table("audit", _link("track"), *_required(sa.Integer, "first", "last"))
+skip = _table("skip", _link("track"), *_required(sa.Integer, "first", "last"))
+anchor = _table(
+    "anchor",
+    _link("track"),
+    *_required(sa.Integer, "frame"),
+    *_required(sa.Float, "x", "y", "side"),
+)
+setting = _table(
+    "setting",
+    *_required(sa.Text, "name"),
+    *_required(sa.JSON, "value"),
+    sa.UniqueConstraint("name"),
+)
+span = _table(
+    "span",
+    _link("track"),
+    _link("coder"),
+    *_required(sa.Integer, "au", "first", "last"),
+    *_required(_choice(State), "state"),
+    *_required(_choice(Origin), "origin"),
+    *_required(sa.Text, "side", "intensity"),
+    sa.Column("apex", sa.Integer),
+    *_required(sa.Text, "comment"),
+    sa.CheckConstraint('0 <= "first" AND "first" <= "last"', name="frames"),
+    sa.CheckConstraint('apex BETWEEN "first" AND "last"', name="apex"),
+)
+
+# Per-frame data is packed as arrays: a row per frame would make an hour of video 100,000 rows.
+frames = sa.Table(
+    "frames",
+    metadata,
+    _link("media", primary_key=True),
+    *_required(sa.LargeBinary, "arrays"),
+    *_required(sa.JSON, "files"),
+)
+face_block = sa.Table(
+    "face_block",
+    metadata,
+    _link("track", primary_key=True),
+    sa.Column("first", sa.Integer, primary_key=True),
+    *_required(sa.Text, "finder"),
+    *_required(sa.Integer, "faces", "checksum"),
+    *_required(sa.LargeBinary, "arrays"),
+)
+
+edit = _table(
+    "edit",
+    *_required(sa.Integer, "number"),
+    _link("edit", name="parent", nullable=True),
+    _link("edit", name="reverts", nullable=True),
+    _link("coder", nullable=True),
+    *_required(sa.Text, "time", "description"),
+    sa.UniqueConstraint("number"),
+)
+change = sa.Table(
+    "change",
+    metadata,
+    _link("edit", primary_key=True),
+    sa.Column("record", sa.Text, primary_key=True),
+    *_required(sa.Text, "kind"),
+    sa.Column("before", sa.JSON(none_as_null=True)),
+    sa.Column("after", sa.JSON(none_as_null=True)),
+)
+
+RECORD_TABLES: dict[type[records.Record], sa.Table] = {
+    records.Coder: coder,
+    records.Project: project,
+    records.Subject: subject,
+    records.Media: media,
+    records.Track: track,
+    records.SchemeEntry: scheme_entry,
+    records.Setting: setting,
+    records.Anchor: anchor,
+    records.Audit: audit,
+    records.Skip: skip,
+    Span: span,
+}
+"""Parents come before the tables that refer to them."""

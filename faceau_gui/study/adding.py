@@ -1,0 +1,231 @@
+"""Adding, renaming and removing media."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.media.index import MediaIndex, index_media
+from faceau_gui.progress import Progress, silent
+from faceau_gui.store.project_file import StoredFrames
+from faceau_gui.store.records import Change, Media, Record, Subject, Track
+from faceau_gui.study.names import clean_name, counted, path_endings
+from faceau_gui.study.project import Study
+
+
+@dataclass(frozen=True)
+class AddOptions:
+    subject: str | None = None
+    subject_from: str | None = None  # "folder", or a regular expression searched in the path
+    group: str | None = None
+    neutral: int | None = None
+    stills: bool = False
+    fps: float | None = None
+    cropped: bool = False
+    synthetic: bool = False
+
+    def __post_init__(self) -> None:
+        if self.subject is not None and self.subject_from is not None:
+            raise FaceauError("give --subject or --subject-from, not both")
+        if self.stills and self.fps is not None:
+            raise FaceauError("give --stills or --fps, not both: unrelated stills have no rate")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A video or folder that has been checked and indexed, but is not in a project yet."""
+
+    path: Path
+    index: MediaIndex
+    subject: str | None
+    options: AddOptions
+
+
+def inspect_sources(
+    paths: Sequence[Path], options: AddOptions, progress: Progress = silent
+) -> tuple[list[Source], list[str]]:
+    """The slow half of adding, which needs no project. Also returns why any path was refused."""
+    sources, refusals = [], []
+    for path in paths:
+        progress(f"Reading {path.name}", 0, 0)
+        try:
+            sources.append(_inspect(path, options, progress))
+        except FaceauError as error:
+            refusals.append(str(error))
+    return sources, list(dict.fromkeys(refusals))
+
+
+def _inspect(path: Path, options: AddOptions, progress: Progress) -> Source:
+    # Not resolve(): a link's own name and folder are the ones that the user knows.
+    absolute = Path(os.path.normpath(path.absolute()))
+    clean_name(str(absolute), "media")
+    index = index_media(path, stills=options.stills, fps=options.fps, progress=progress)
+    last = len(index.times) - 1
+    if options.neutral is not None and not 0 <= options.neutral <= last:
+        raise FaceauError(
+            f"{path}: neutral frame {options.neutral} is not among its frames 0–{last}"
+        )
+    return Source(absolute, index, _subject_name(absolute, options), options)
+
+
+def add_sources(study: Study, sources: Sequence[Source]) -> list[tuple[Track, str]]:
+    """Add them in one edit. Returns each one's track and a sentence on what happened to it.
+
+    Content that the project already has is never added twice.
+    """
+    media_by_content = {media.fingerprint: media for media in study.all(Media)}
+    track_of = {track.media: track for track in reversed(study.all(Track))}
+    subjects = {subject.name: subject for subject in study.all(Subject)}
+    known: list[Record] = [*study.all(Media), *study.all(Track), *subjects.values()]
+    before = {record.uuid: record for record in known}
+    names = _Names(study, [s for s in sources if s.index.fingerprint not in media_by_content])
+    after: dict[str, Record] = {}
+    frames = {}
+    outcomes = []
+    for source in sources:
+        index, options = source.index, source.options
+        media = media_by_content.get(index.fingerprint)
+        if media is None:
+            media = _new_media(study, source, names.take(source.path))
+            frames[media.uuid] = StoredFrames({"times": index.times, **index.seek}, index.files)
+            outcome = f"added, {_extent(media)}"
+        elif media.removed or not study.locate(media).exists():
+            outcome = "restored with its codes" if media.removed else f"found at {source.path}"
+            media = replace(media, removed=False, **_paths(study, source.path))
+        elif study.locate(media).samefile(source.path):
+            _check_same_kind(media, source)
+            outcome = "already in the project"
+        else:
+            outcome = f"{source.path}: not added, as it is a copy of {media.name}"
+            outcomes.append((track_of[media.uuid], outcome))
+            continue
+        track = track_of.get(media.uuid)
+        if track is None or source.subject is not None:
+            name = source.subject or media.name
+            subject = subjects.setdefault(name, Subject(name))
+        else:
+            subject = next(s for s in subjects.values() if s.uuid == track.subject)
+        if options.group is not None:
+            subject = subjects[subject.name] = replace(subject, group=options.group.strip())
+        track = replace(track or Track(media.uuid, subject.uuid), subject=subject.uuid)
+        if options.neutral is not None:
+            track = replace(track, neutral_frame=options.neutral)
+        media_by_content[index.fingerprint], track_of[media.uuid] = media, track
+        after |= {record.uuid: record for record in (subject, media, track)}
+        outcomes.append((track, f"{media.name}: {outcome}"))
+    changes = [Change(before.get(uuid), record) for uuid, record in after.items()]
+    study.commit("Add media", changes, undoable=False, frames=frames)
+    return outcomes
+
+
+def describe_track(study: Study, track: Track, name: str, subject: str, group: str) -> None:
+    """Rename a track's media, and say whom it shows."""
+    media = study.media_of(track)
+    name, subject = clean_name(name, "media"), clean_name(subject, "subject")
+    if name != media.name and any(other.name == name for other in study.all(Media)):
+        raise FaceauError(f"There is already media named {name}")
+    known = next((s for s in study.all(Subject) if s.name == subject), None)
+    person = replace(known or Subject(subject), group=group.strip())
+    changes = [
+        Change(known, person),
+        Change(media, replace(media, name=name)),
+        Change(track, replace(track, subject=person.uuid)),
+    ]
+    study.commit(f"Edit details of {name}", changes)
+
+
+def remove_media(study: Study, media: Media) -> None:
+    """Hide media and delete its cached faces. Its codes stay in the file."""
+    study.alter(f"Remove {media.name}", media, removed=True)
+    for track in study.all(Track):
+        if track.media == media.uuid:
+            study.cache.forget(track.uuid)
+
+
+class _Names:
+    """Gives each path the shortest ending that no other media's path shares."""
+
+    def __init__(self, study: Study, sources: Sequence[Source]) -> None:
+        paths = {media.absolute_path for media in study.all(Media)} | {str(s.path) for s in sources}
+        self._shared = Counter(ending for path in paths for ending in path_endings(path))
+        self._taken = {media.name for media in study.all(Media)}
+
+    def take(self, path: Path) -> str:
+        endings = [clean_name(e, "media") for e in path_endings(str(path)) if self._shared[e] == 1]
+        shortest = endings[0] if endings else path.name
+        name = shortest
+        for number in count(2):
+            if name not in self._taken:
+                break
+            name = f"{shortest} ({number})"
+        self._taken.add(name)
+        return name
+
+
+def _subject_name(path: Path, options: AddOptions) -> str | None:
+    name = options.subject
+    if options.subject_from == "folder":
+        name = (path if path.is_dir() else path.parent).name
+    elif options.subject_from is not None:
+        try:
+            pattern = re.compile(options.subject_from)
+        except re.error as error:
+            raise FaceauError(f"--subject-from {options.subject_from}: {error}") from error
+        # Nearest first, so that a folder high above the study cannot name everyone.
+        match = next(filter(None, map(pattern.search, path_endings(str(path)))), None)
+        if match is None:
+            raise FaceauError(
+                f"{path}: --subject-from {pattern.pattern} matches nothing in the path"
+            )
+        name = match[1 if pattern.groups else 0] or ""
+    return None if name is None else clean_name(name, f"subject ({path.name})")
+
+
+def _new_media(study: Study, source: Source, name: str) -> Media:
+    index = source.index
+    return Media(
+        name=name,
+        kind=index.kind,
+        fingerprint=index.fingerprint,
+        frame_count=len(index.times),
+        width=index.width,
+        height=index.height,
+        fps=_mean_rate(index),
+        cropped=source.options.cropped,
+        synthetic=source.options.synthetic,
+        **_paths(study, source.path),
+    )
+
+
+def _mean_rate(index: MediaIndex) -> float:
+    return (len(index.times) - 1) / float(index.times[-1]) if index.times[-1] > 0 else 1.0
+
+
+def _check_same_kind(media: Media, source: Source) -> None:
+    options, index = source.options, source.index
+    asked = options.stills or options.fps is not None
+    differs = index.kind != media.kind or _mean_rate(index) != media.fps
+    if (asked and differs) or (options.cropped and not media.cropped):
+        raise FaceauError(
+            f"{source.path}: already added with other --stills, --fps or --cropped options,"
+            " which cannot be changed"
+        )
+
+
+def _paths(study: Study, path: Path) -> dict[str, Any]:
+    try:
+        relative = Path(os.path.relpath(path.parent.resolve() / path.name, study.path.parent))
+    except ValueError:  # another Windows drive
+        relative = path
+    return {"relative_path": relative.as_posix(), "absolute_path": str(path)}
+
+
+def _extent(media: Media) -> str:
+    if media.stills:
+        return counted(media.frame_count, "still")
+    return f"{counted(media.frame_count, 'frame')} at {media.fps:.5g} fps"

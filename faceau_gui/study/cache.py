@@ -1,0 +1,96 @@
+"""Features and small face images, kept beside the project. Deleting them loses only time."""
+
+import shutil
+import zipfile
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.files import replacing
+from faceau_gui.learning.keyframes import interpolate
+from faceau_gui.learning.recipe import RECIPE
+from faceau_gui.store.records import FaceBlock
+
+BLOCK_FRAMES = 256
+"""Analysis is saved, and resumes, in blocks of this many frames. Part of the project format."""
+
+
+class CacheMiss(FaceauError):
+    """A block of features has gone or was damaged; analysing again brings it back."""
+
+
+@dataclass(frozen=True)
+class FeatureBlock:
+    """A cached file: the embedded frames of one block."""
+
+    path: Path
+    first: int
+    has_faces: bool
+
+    def write(
+        self,
+        has_face: NDArray[np.bool_],
+        keyframes: NDArray[np.int64],
+        grids: NDArray[np.float32],
+        thumbnails: NDArray[np.uint8],
+    ) -> None:
+        """`keyframes` counts from the block's start; the arrays after it have a row for each."""
+        scales = np.maximum(np.abs(grids).max(-1, keepdims=True) / 127, 1e-6)
+        with replacing(self.path) as draft:
+            np.savez(
+                draft,
+                has_face=has_face,
+                keyframes=keyframes + self.first,
+                grids=np.round(grids / scales).astype(np.int8),
+                scales=scales,
+                thumbnails=thumbnails,
+            )
+
+    def read(self, *names: str) -> list[NDArray[Any]]:
+        try:
+            with self.path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+                return [arrays[name] for name in names]
+        except (OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile) as error:
+            self.path.unlink(missing_ok=True)
+            raise CacheMiss(f"{self.path}: the cached features are missing or damaged") from error
+
+    def grids(self) -> NDArray[np.float32]:
+        grids, scales = self.read("grids", "scales")
+        return grids * scales
+
+    def thumbnail(self, frame: int) -> NDArray[np.float32] | None:
+        """A small grey image of the face on a frame, blended from its keyframes."""
+        has_face, keyframes, thumbnails = self.read("has_face", "keyframes", "thumbnails")
+        if not has_face[frame - self.first]:
+            return None
+        return interpolate(keyframes, thumbnails, np.array([frame]))[0]
+
+
+class Cache:
+    def __init__(self, project: Path) -> None:
+        self.folder = project.with_name(f"{project.name}-cache")
+        self.suggestions = self.folder / RECIPE / "suggestions.npz"
+
+    def feature_block(self, track: str, boxes: Sequence[FaceBlock], number: int) -> FeatureBlock:
+        """Where the features of a track's `number`-th block belong.
+
+        Smoothing makes a block's crops depend on its neighbours' boxes. Their checksums are in
+        the file's name, so features of other boxes are never used.
+        """
+        checksums = [near.checksum for near in boxes[max(0, number - 1) : number + 2]]
+        name = f"{number}-{zlib.crc32(str(checksums).encode()):08x}.npz"
+        block = boxes[number]
+        return FeatureBlock(self._track_folder(track) / name, block.first, block.faces > 0)
+
+    def forget(self, track: str) -> None:
+        shutil.rmtree(self._track_folder(track), ignore_errors=True)
+
+    def _track_folder(self, track: str) -> Path:
+        # A project file may come from anyone, so its text never goes into a path as it is.
+        return self.folder / RECIPE / f"{int(track, 16):032x}"

@@ -1,0 +1,79 @@
+"""Names as people type them: checking new ones and finding what they refer to."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import PurePosixPath
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.store.records import Track
+from faceau_gui.study.project import Study
+
+
+def clean_name(name: str, what: str) -> str:
+    """macOS spells accents in file names with two characters, and keyboards with one."""
+    cleaned = unicodedata.normalize("NFC", name.strip())
+    if not cleaned or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in cleaned):
+        raise FaceauError(f"{name!r} cannot be the name of a {what}")
+    return cleaned
+
+
+def path_endings(path: str) -> list[str]:
+    """`task1.mp4`, `p01/task1.mp4`, and so on up to the whole path."""
+    parts = PurePosixPath(path.replace("\\", "/").lstrip("/")).parts
+    return ["/".join(parts[-count:]) for count in range(1, len(parts) + 1)]
+
+
+class TrackFinder:
+    """Finds a track by its media's name or, where that is unambiguous, by the end of its path."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self._by_name: dict[str, list[Track]] = defaultdict(list)
+        self._by_ending: dict[str, list[Track]] = defaultdict(list)
+        for track in study.tracks:
+            media = study.media_of(track)
+            self._by_name[media.name].append(track)
+            for ending in {
+                _loose(name) for name in (media.name, *path_endings(media.absolute_path))
+            }:
+                self._by_ending[ending].append(track)
+
+    def candidates(self, name: str) -> list[Track]:
+        return self._by_name.get(name) or self._by_ending.get(_loose(name), [])
+
+    def find(self, name: str, subject: str = "") -> Track:
+        alike = self._by_ending.get(_loose(name), [])
+        of_subject = [t for t in alike if _loose(self._study.subject_of(t).name) == _loose(subject)]
+        tracks = of_subject if len(of_subject) == 1 else self.candidates(name)
+        if len(tracks) == 1:
+            return tracks[0]
+        if not tracks:
+            close = get_close_matches(name, self._by_name, n=3, cutoff=0.5)
+            hint = f"; did you mean {listing(close, 'or')}?" if close else ""
+            raise FaceauError(f"{self._study.path.name} has no media named {name!r}{hint}")
+        choices = [
+            f"{self._study.media_of(track).name} (subject {self._study.subject_of(track).name})"
+            for track in tracks
+        ]
+        raise FaceauError(f"{name!r} could be {listing(choices, 'or')}")
+
+
+def listing(items: Iterable[object], joiner: str = "and") -> str:
+    *others, last = map(str, items)
+    return f"{', '.join(others)} {joiner} {last}" if others else last
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _loose(name: str) -> str:
+    return (
+        unicodedata.normalize("NFC", name)
+        .replace("\\", "/")
+        .removeprefix("./")
+        .strip("/")
+        .casefold()
+    )

@@ -1,0 +1,47 @@
+"""What a project holds, as plain data."""
+
+from collections import Counter
+from typing import Any
+
+from faceau_gui.facs.spans import State
+from faceau_gui.store.records import Coder, Track
+from faceau_gui.store.schema import FORMAT_VERSION
+from faceau_gui.study.project import Study
+
+
+def overview(study: Study) -> dict[str, Any]:
+    """The content of `faceau info --json`, described in docs/commands.md."""
+    spans = [span for track in study.tracks for span in study.spans(track.uuid)]
+    by_coder = Counter(span.coder for span in spans)
+    by_state = Counter((span.au, span.state) for span in spans)
+    return {
+        "project": str(study.path),
+        "format": int(FORMAT_VERSION),
+        "media": [_track_overview(study, track) for track in study.tracks],
+        "coders": [{"name": c.name, "codes": by_coder[c.uuid]} for c in study.all(Coder)],
+        "aus": [
+            {"au": entry.au, "name": entry.name} | {str(s): by_state[entry.au, s] for s in State}
+            for entry in study.scheme
+        ],
+    }
+
+
+def _track_overview(study: Study, track: Track) -> dict[str, Any]:
+    media, subject = study.media_of(track), study.subject_of(track)
+    return {
+        "name": media.name,
+        "subject": subject.name,
+        "group": subject.group or None,
+        "kind": media.kind,
+        "path": str(study.locate(media).resolve()),
+        "missing": not study.locate(media).exists(),
+        "synthetic": media.synthetic,
+        "width": media.width,
+        "height": media.height,
+        "fps": None if media.stills else round(media.fps, 4),
+        "neutral": track.neutral_frame,
+        "frames": media.frame_count,
+        "frames_analysed": study.frames_analysed(track),
+        "frames_with_face": study.frames_with_face(track),
+        "face_finder": study.finder_of(track),
+    }

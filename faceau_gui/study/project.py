@@ -1,0 +1,240 @@
+"""The open project: its records in memory, and the one way to change them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self, TypeVar, cast
+
+import numpy as np
+from natsort import natsorted, ns
+from numpy.typing import NDArray
+
+from faceau_gui.facs.codes import DEFAULT_PRESET, PRESETS, action_unit
+from faceau_gui.facs.spans import Span, in_order
+from faceau_gui.media.index import MediaIndex
+from faceau_gui.store.project_file import ProjectFile, StoredFrames
+from faceau_gui.store.records import (
+    Change,
+    Coder,
+    FaceBlock,
+    Media,
+    Project,
+    Record,
+    SchemeEntry,
+    Setting,
+    Subject,
+    Track,
+)
+from faceau_gui.study.cache import BLOCK_FRAMES, Cache, FeatureBlock
+
+SUFFIX = ".faceau"
+AnyRecord = TypeVar("AnyRecord", bound=Record)
+
+
+@dataclass(frozen=True)
+class Edit:
+    uuid: str
+    description: str
+    changes: Sequence[Change]
+
+
+class Study:
+    """An open project. Memory changes only after the file has, so nothing unsaved looks saved.
+
+    Records are immutable, so workers are handed records and never the Study.
+    """
+
+    def __init__(self, path: Path, *, writable: bool = True, create: bool = False) -> None:
+        self.path = path.resolve()
+        self.file = ProjectFile(self.path, writable=writable, create=create)
+        self.cache = Cache(self.path)
+        self.revision = 0
+        self.listeners: list[Callable[[Sequence[Change]], None]] = []
+        self.undo_stack: list[Edit] = []
+        self.redo_stack: list[Edit] = []
+        self._records: dict[type, dict[str, Any]] = defaultdict(dict)
+        self._lanes: dict[str, dict[tuple[str, int], tuple[Span, ...]]] = defaultdict(dict)
+        self._face_blocks: dict[str, list[FaceBlock]] = defaultdict(list)
+        self._feature_blocks: dict[str, list[FeatureBlock]] = {}
+        try:
+            records, blocks = self.file.load()
+            self._remember([Change(None, record) for record in records])
+            for block in sorted(blocks, key=lambda block: block.first):
+                self._face_blocks[block.track].append(block)
+            if not self.all(Project):
+                made: list[Record] = [Project(), *map(scheme_entry, PRESETS[DEFAULT_PRESET])]
+                self.commit("New project", [Change(None, new) for new in made], undoable=False)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self.file.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def all(self, kind: type[AnyRecord]) -> list[AnyRecord]:
+        return list(self._records[kind].values())
+
+    def get(self, kind: type[AnyRecord], uuid: str) -> AnyRecord:
+        return self._records[kind][uuid]
+
+    @property
+    def project(self) -> Project:
+        return self.all(Project)[0]
+
+    @property
+    def scheme(self) -> list[SchemeEntry]:
+        return sorted(self.all(SchemeEntry), key=lambda entry: entry.au)
+
+    @property
+    def tracks(self) -> list[Track]:
+        """The tracks of all media that has not been removed, in natural order of name."""
+        tracks = [track for track in self.all(Track) if not self.media_of(track).removed]
+        return natsorted(tracks, key=lambda track: self.media_of(track).name, alg=ns.IGNORECASE)
+
+    def setting(self, name: str, default: Any) -> Any:
+        return next((s.value for s in self.all(Setting) if s.name == name), default)
+
+    def setting_change(self, name: str, value: Any) -> Change:
+        known = next((s for s in self.all(Setting) if s.name == name), None)
+        return Change(known, replace(known or Setting(name, value), value=value))
+
+    def media_of(self, track: Track) -> Media:
+        return self.get(Media, track.media)
+
+    def subject_of(self, track: Track) -> Subject:
+        return self.get(Subject, track.subject)
+
+    def lane(self, track: str, coder: str, au: int) -> tuple[Span, ...]:
+        return self._lanes[track].get((coder, au), ())
+
+    def spans(self, track: str) -> list[Span]:
+        """Every coder's codes on a track."""
+        return [span for lane in self._lanes[track].values() for span in lane]
+
+    def locate(self, media: Media) -> Path:
+        """The relative path comes first, so that a moved study folder just opens."""
+        beside = self.path.parent / media.relative_path
+        return beside if beside.exists() else Path(media.absolute_path)
+
+    def frame_index(self, media: Media) -> MediaIndex:
+        stored = self.file.frames(media.uuid)
+        seek = dict(stored.arrays)
+        times = seek.pop("times")
+        kind = cast(Any, media.kind)
+        files = tuple(stored.files)
+        return MediaIndex(kind, media.fingerprint, media.width, media.height, times, seek, files)
+
+    def feature_blocks(self, track: str) -> list[FeatureBlock]:
+        """Where the features of each tracked block belong; they may not be there yet."""
+        if track not in self._feature_blocks:
+            boxes = self._face_blocks[track]
+            blocks = [self.cache.feature_block(track, boxes, n) for n in range(len(boxes))]
+            self._feature_blocks[track] = blocks
+        return self._feature_blocks[track]
+
+    def frames_with_face(self, track: Track) -> int:
+        return sum(block.faces for block in self._face_blocks[track.uuid])
+
+    def finder_of(self, track: Track) -> str | None:
+        return ", ".join(dict.fromkeys(b.finder for b in self._face_blocks[track.uuid])) or None
+
+    def frames_analysed(self, track: Track) -> int:
+        frame_count = self.media_of(track).frame_count
+        cached = (block for block in self.feature_blocks(track.uuid) if block.path.exists())
+        return sum(min(BLOCK_FRAMES, frame_count - block.first) for block in cached)
+
+    def is_analysed(self, track: Track) -> bool:
+        return self.frames_analysed(track) == self.media_of(track).frame_count
+
+    def save_boxes(self, track: str, first: int, finder: str, boxes: NDArray[np.float32]) -> None:
+        block = self.file.save_boxes(track, first, finder, boxes)
+        position = first // BLOCK_FRAMES
+        self._face_blocks[track][position : position + 1] = [block]
+        self._feature_blocks.pop(track, None)
+
+    def commit(
+        self,
+        description: str,
+        changes: Sequence[Change],
+        *,
+        undoable: bool = True,
+        frames: Mapping[str, StoredFrames] | None = None,
+    ) -> None:
+        """Save one edit, whole or not at all, and then show it."""
+        changes = [change for change in changes if change.before != change.after]
+        if not changes:
+            return
+        coder = next((c.record.coder for c in changes if isinstance(c.record, Span)), None)
+        coder = coder or (self.project.coder if self.all(Project) else None)
+        uuid = self.file.commit(description, changes, coder=coder, frames=frames)
+        if undoable:
+            # Undo leaves people in place: the log and later edits refer to them.
+            undone = [c for c in changes if c.before or not isinstance(c.after, Coder | Subject)]
+            self.undo_stack.append(Edit(uuid, description, undone))
+            self.redo_stack.clear()
+        self._remember(changes)
+
+    def alter(self, description: str, record: Record, **fields: Any) -> None:
+        self.commit(description, [Change(record, replace(record, **fields))])
+
+    def undo(self) -> Edit | None:
+        return self._revert("Undo", self.undo_stack, self.redo_stack)
+
+    def redo(self) -> Edit | None:
+        return self._revert("Redo", self.redo_stack, self.undo_stack)
+
+    def _revert(self, verb: str, source: list[Edit], target: list[Edit]) -> Edit | None:
+        """Undoing is a new edit, so the log only grows and copies can be merged."""
+        if not source:
+            return None
+        edit = source[-1]
+        changes = [change.reversed() for change in edit.changes]
+        uuid = self.file.commit(
+            f"{verb}: {edit.description}", changes, coder=self.project.coder, reverts=edit.uuid
+        )
+        source.pop()
+        target.append(Edit(uuid, edit.description, changes))
+        self._remember(changes)
+        return edit
+
+    def _remember(self, changes: Sequence[Change]) -> None:
+        touched: dict[tuple[str, str, int], set[str]] = defaultdict(set)
+        for change in changes:
+            records = self._records[type(change.record)]
+            if change.after is None:
+                del records[change.record.uuid]
+            else:
+                records[change.after.uuid] = change.after
+            for span in (change.before, change.after):
+                if isinstance(span, Span):
+                    touched[span.track, span.coder, span.au].add(span.uuid)
+        for lane, uuids in touched.items():
+            track, coder, au = lane
+            uuids.update(span.uuid for span in self.lane(*lane))
+            spans = filter(None, map(self._records[Span].get, uuids))
+            self._lanes[track][coder, au] = tuple(
+                in_order(span for span in spans if (span.track, span.coder, span.au) == lane)
+            )
+        self.revision += 1
+        for listener in self.listeners:
+            listener(changes)
+
+
+def scheme_entry(au: int) -> SchemeEntry:
+    unit = action_unit(au)
+    return SchemeEntry(au, unit.name, unit.region)
+
+
+def differences(before: Iterable[Record], after: Iterable[Record]) -> list[Change]:
+    """The changes that turn one set of records into another."""
+    old = {record.uuid: record for record in before}
+    changes = [Change(old.pop(record.uuid, None), record) for record in after]
+    changes = [change for change in changes if change.before != change.after]
+    return changes + [Change(record, None) for record in old.values()]
