@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from faceau_gui.facs.labels import Labels, label_matrix
 from faceau_gui.facs.spans import Span
-from faceau_gui.store.records import Audit, Media, SchemeEntry, Track
+from faceau_gui.store.records import Audit, Media, SchemeEntry, Skip, Track
 from faceau_gui.study.cache import BLOCK_FRAMES, FeatureBlock
 from faceau_gui.study.project import Study
 
@@ -18,6 +18,7 @@ class TrackSnapshot:
     spans: Sequence[Span]
     audits: Sequence[Audit]
     blocks: Sequence[FeatureBlock]  # some may not be in the cache yet
+    skips: Sequence[Skip] = ()
 
     def labels(self, aus: Sequence[int]) -> Labels:
         return label_matrix(self.spans, aus, self.media.frame_count)
@@ -38,7 +39,7 @@ class Snapshot:
 
     @classmethod
     def of(cls, study: Study) -> "Snapshot":
-        audits = study.all(Audit)
+        audits, skips = study.all(Audit), study.all(Skip)
         tracks = [
             TrackSnapshot(
                 track,
@@ -46,6 +47,7 @@ class Snapshot:
                 study.spans(track.uuid),
                 [audit for audit in audits if audit.track == track.uuid],
                 study.feature_blocks(track.uuid),
+                [skip for skip in skips if skip.track == track.uuid],
             )
             for track in study.tracks
         ]

@@ -9,6 +9,7 @@ from faceau_gui.facs.codes import NEUTRAL
 from faceau_gui.facs.labels import Labels
 from faceau_gui.learning.examples import TrackData, TrackFeatures, labelled_runs
 from faceau_gui.progress import Progress, silent
+from faceau_gui.study.queries import Query
 from faceau_gui.study.snapshot import Snapshot, TrackSnapshot
 from faceau_gui.study.suggestions import Readiness, Suggestions
 
@@ -21,8 +22,56 @@ class Trainer:
 
     def __init__(self) -> None:
         self._bank: FeatureBank | None = None
+        self._latest = Suggestions()
 
     def train(self, snapshot: Snapshot, progress: Progress = silent) -> Suggestions:
+        self._latest = self._fit(snapshot, progress)
+        return self._latest
+
+    def queries(self, snapshot: Snapshot, count: int, progress: Progress = silent) -> list[Query]:
+        found = []
+        features = self._features(snapshot, progress)
+        for item in (item for item in snapshot.tracks if item.track.uuid in features):
+            unknown = item.labels(snapshot.aus) == 0
+            for aside in (*item.audits, *item.skips):
+                unknown[aside.first : aside.last + 1] = False
+            unknown &= features[item.track.uuid].has_face[:, None]
+            size = 1 if item.media.stills else 12
+            for first in range(0, len(unknown) - size + 1, 3 * size):
+                aus = np.array(snapshot.aus)[unknown[first : first + size].all(0)].tolist()
+                clip = first + size // 2, first, first + size - 1
+                found += [Query(item.track.uuid, *clip, aus, "Not coded yet")] if aus else []
+        return found[:: max(1, len(found) // max(count, 1))][:count]
+
+    def doubts(self, snapshot: Snapshot, coder: str, progress: Progress = silent) -> list[Query]:
+        return []
+
+    def similar(
+        self,
+        snapshot: Snapshot,
+        track: str,
+        frame: int,
+        au: int,
+        count: int,
+        progress: Progress = silent,
+    ) -> list[Query]:
+        return self.suggested(snapshot, au, count, progress)
+
+    def suggested(
+        self, snapshot: Snapshot, au: int, count: int, progress: Progress = silent
+    ) -> list[Query]:
+        events = [
+            (item.track.uuid, event)
+            for item in snapshot.tracks
+            for event in self._latest.for_track(item.track.uuid, item.spans).events.get(au, ())
+        ]
+        events.sort(key=lambda pair: -pair[1].confidence)
+        return [
+            Query(track, e.apex, e.first, e.last, [au], f"{e.confidence:.0%} sure")
+            for track, e in events[:count]
+        ]
+
+    def _fit(self, snapshot: Snapshot, progress: Progress) -> Suggestions:
         aus = snapshot.aus
         items = {item.track.uuid: item for item in snapshot.tracks}
         labels = {track: item.labels(aus) for track, item in items.items()}
