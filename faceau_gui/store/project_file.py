@@ -89,9 +89,9 @@ class ProjectFile:
         return StoredFrames(_unpack(row.arrays), row.files)
 
     def save_boxes(
-        self, track: str, first: int, finder: str, boxes: NDArray[np.float32]
+        self, track: str, first: int, finder: str, boxes: NDArray[np.float32], stamp: int = 0
     ) -> FaceBlock:
-        block = FaceBlock.of(track, first, finder, boxes)
+        block = FaceBlock.of(track, first, finder, boxes, stamp)
         with transaction(self._writing, self.path) as connection:
             row = _as_row(block) | {"arrays": _pack({"boxes": boxes})}
             connection.execute(schema.face_block.insert().prefix_with("OR REPLACE"), row)

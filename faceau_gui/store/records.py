@@ -99,6 +99,7 @@ class Anchor:
     x: float
     y: float
     side: float
+    whole: bool = False  # it also says whom to follow before its frame
     uuid: str = field(default_factory=new_uuid)
 
 
@@ -142,8 +143,11 @@ class FaceBlock:
     finder: str
     faces: int
     checksum: int
+    stamp: int = 0  # of the anchors that the boxes were made from; 0 for none
 
     @classmethod
-    def of(cls, track: str, first: int, finder: str, boxes: NDArray[np.float32]) -> "FaceBlock":
+    def of(
+        cls, track: str, first: int, finder: str, boxes: NDArray[np.float32], stamp: int = 0
+    ) -> "FaceBlock":
         faces = int(np.isfinite(boxes[:, 0]).sum())
-        return cls(track, first, finder, faces, zlib.crc32(boxes.tobytes()))
+        return cls(track, first, finder, faces, zlib.crc32(boxes.tobytes()), stamp)

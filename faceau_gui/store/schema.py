@@ -72,6 +72,7 @@ anchor = _table(
     _link("track"),
     *_required(sa.Integer, "frame"),
     *_required(sa.Float, "x", "y", "side"),
+    *_required(sa.Boolean, "whole"),
 )
 setting = _table(
     "setting",
@@ -104,10 +105,11 @@ frames = sa.Table(
 face_block = sa.Table(
     "face_block",
     metadata,
-    _link("track", primary_key=True),
+    # The one cascade: boxes are computed, so they go when adding their track is undone.
+    sa.Column("track", sa.Text, sa.ForeignKey("track.uuid", ondelete="CASCADE"), primary_key=True),
     sa.Column("first", sa.Integer, primary_key=True),
     *_required(sa.Text, "finder"),
-    *_required(sa.Integer, "faces", "checksum"),
+    *_required(sa.Integer, "faces", "checksum", "stamp"),
     *_required(sa.LargeBinary, "arrays"),
 )
 

@@ -133,7 +133,7 @@ def _embed(
     for start in range(0, len(keyframes), _BATCH):
         report(start / len(keyframes))
         grids[start : start + _BATCH] = models.encoder.encode(crops[keyframes[start:][:_BATCH]])
-    target.write(has_face, keyframes, grids, thumbnails[keyframes])
+    target.write(has_face, keyframes, grids, thumbnails[keyframes], thumbnails, squares)
 
 
 def _joined(blocks: Sequence[Boxes]) -> Boxes:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,6 +20,8 @@ from faceau_gui.store.records import FaceBlock
 
 BLOCK_FRAMES = 256
 """Analysis is saved, and resumes, in blocks of this many frames. Part of the project format."""
+MINIATURE_SIZE = 28
+"""Every frame keeps a grey face of this size, as keyframes are too sparse to time a movement."""
 
 
 class CacheMiss(FaceauError):
@@ -39,30 +42,47 @@ class FeatureBlock:
         keyframes: NDArray[np.int64],
         grids: NDArray[np.float32],
         thumbnails: NDArray[np.uint8],
+        every_thumbnail: NDArray[np.uint8] | None = None,
+        squares: NDArray[np.float32] | None = None,
     ) -> None:
-        """`keyframes` counts from the block's start; the arrays after it have a row for each."""
+        """`keyframes` counts from the block's start; `grids` and `thumbnails` have a row for each.
+
+        The optional arrays have a row for every frame; `squares` are the boxes that were cropped.
+        """
+        size = (MINIATURE_SIZE, MINIATURE_SIZE)
+        miniatures = np.zeros((len(has_face), *size), np.uint8)
+        for offset, face in enumerate(() if every_thumbnail is None else every_thumbnail):
+            miniatures[offset] = cv2.resize(face, size, interpolation=cv2.INTER_AREA)
         scales = np.maximum(np.abs(grids).max(-1, keepdims=True) / 127, 1e-6)
         with replacing(self.path) as draft:
-            np.savez(
+            np.savez_compressed(
                 draft,
                 has_face=has_face,
                 keyframes=keyframes + self.first,
                 grids=np.round(grids / scales).astype(np.int8),
                 scales=scales,
                 thumbnails=thumbnails,
+                # Differences between frames, modulo 256, compress far better than the frames.
+                steps=np.diff(miniatures, axis=0, prepend=np.uint8(0)),
+                squares=np.zeros((0, 3), np.float32) if squares is None else squares,
             )
 
     def read(self, *names: str) -> list[NDArray[Any]]:
         try:
             with self.path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
                 return [arrays[name] for name in names]
-        except (OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile) as error:
+        except (OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile, zlib.error) as error:
             self.path.unlink(missing_ok=True)
             raise CacheMiss(f"{self.path}: the cached features are missing or damaged") from error
 
     def grids(self) -> NDArray[np.float32]:
         grids, scales = self.read("grids", "scales")
         return grids * scales
+
+    def miniatures(self) -> tuple[NDArray[np.bool_], NDArray[np.uint8]]:
+        """For every frame, whether it has a face, and a tiny grey image of it."""
+        has_face, steps = self.read("has_face", "steps")
+        return has_face, steps.cumsum(0, dtype=np.uint8)
 
     def thumbnail(self, frame: int) -> NDArray[np.float32] | None:
         """A small grey image of the face on a frame, blended from its keyframes."""

@@ -107,6 +107,7 @@ def upgrade() -> None:
         sa.Column("x", sa.Float(), nullable=False),
         sa.Column("y", sa.Float(), nullable=False),
         sa.Column("side", sa.Float(), nullable=False),
+        sa.Column("whole", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["track"], ["track.uuid"], name=op.f("fk_anchor_track")),
         sa.PrimaryKeyConstraint("uuid", name=op.f("pk_anchor")),
     )
@@ -136,8 +137,11 @@ def upgrade() -> None:
         sa.Column("finder", sa.Text(), nullable=False),
         sa.Column("faces", sa.Integer(), nullable=False),
         sa.Column("checksum", sa.Integer(), nullable=False),
+        sa.Column("stamp", sa.Integer(), nullable=False),
         sa.Column("arrays", sa.LargeBinary(), nullable=False),
-        sa.ForeignKeyConstraint(["track"], ["track.uuid"], name=op.f("fk_face_block_track")),
+        sa.ForeignKeyConstraint(
+            ["track"], ["track.uuid"], name=op.f("fk_face_block_track"), ondelete="CASCADE"
+        ),
         sa.PrimaryKeyConstraint("track", "first", name=op.f("pk_face_block")),
     )
     op.create_table(
