@@ -104,11 +104,11 @@ class Decoder:
         unreliable = Flags.ts_discont in flags or not self.has_timestamps
         self.seeks_by_byte = unreliable and Flags.no_byte_seek not in flags
 
-    def packets(self) -> Iterator[Packet]:
+    def packets(self, *others: av.stream.Stream) -> Iterator[Packet]:
         """Packets from the current position. Many demuxers end a truncated file with an error."""
         # PyAV raises IndexError at the end of a file in which a new stream appeared midway.
         with suppress(av.FFmpegError, IndexError):
-            yield from (packet for packet in self.container.demux(self.stream) if packet.size)
+            yield from (p for p in self.container.demux(self.stream, *others) if p.size)
 
     def pictures(
         self, packets: Iterable[tuple[int, Packet]]
