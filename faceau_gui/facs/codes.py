@@ -2,6 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass
+from typing import Any
 
 from faceau_gui.files import resource
 
@@ -23,6 +24,7 @@ class ActionUnit:
 _TABLE = tomllib.loads(resource("facs.toml").read_text(encoding="utf-8"))
 FACS_CODES: dict[int, ActionUnit] = {row["au"]: ActionUnit(**row) for row in _TABLE["codes"]}
 PRESETS: dict[str, list[int]] = _TABLE["presets"]
+RULES: dict[str, Any] = _TABLE["rules"]
 
 
 def action_unit(au: int) -> ActionUnit:

@@ -8,6 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faceau_gui.facs.codes import INTENSITIES
+from faceau_gui.facs.rules import (
+    SPEECH,
+    VISIBILITY,
+    hidden_stretches,
+    masking_events,
+    spoken_stretches,
+)
 from faceau_gui.facs.spans import UNGRADED, Origin, Span, State, Stretch, compact_grades
 
 Labels = NDArray[np.int8]
@@ -73,11 +80,13 @@ def runs(mask: NDArray[np.bool_]) -> list[Stretch]:
 def label_matrix(spans: Iterable[Span], aus: Sequence[int], frames: int) -> Labels:
     """Frames × AUs for one track: +1 present, −1 absent, 0 unknown or unscorable.
 
-    A consensus wins. Where coders disagree and there is none, the label is 0.
+    A consensus wins. Where coders disagree and there is none, the label is 0. So it is where
+    the AU's region is coded as hidden, and for an absence that the speech rule leaves open.
     """
     lanes = defaultdict(list)
     for span in spans:
         lanes[span.au].append(span)
+    masks = masking_events(span for au in (SPEECH, *VISIBILITY) for span in lanes[au])
     labels = np.zeros((len(aus), frames), np.int8)
     for row, au in zip(labels, aus, strict=True):
         # One bit per state, so a frame with two bits set is a disagreement.
@@ -89,6 +98,10 @@ def label_matrix(spans: Iterable[Span], aus: Sequence[int], frames: int) -> Labe
             stretch |= 1 << _STATE_CELL[span.state]
         row[seen == 1 << PRESENT] = 1
         row[seen == 1 << ABSENT] = -1
+        for first, last in spoken_stretches(masks, au):
+            row[first : last + 1] = row[first : last + 1] > 0
+        for first, last in hidden_stretches(masks, au):
+            row[first : last + 1] = 0
     return labels.T
 
 

@@ -33,6 +33,10 @@ class Origin(StrEnum):
     BLIND = "blind"
 
 
+def least_independent(*origins: Origin) -> Origin:
+    return min(origins, key=list(Origin).index)
+
+
 def new_uuid() -> str:
     return uuid.uuid4().hex
 
@@ -137,7 +141,7 @@ def joined(earlier: Span, later: Span) -> Span:
         last=later.last,
         intensity=compact_grades(grades),
         apex=later.apex if earlier.apex is None else earlier.apex,
-        origin=min(earlier.origin, later.origin, key=list(Origin).index),
+        origin=least_independent(earlier.origin, later.origin),
         comment="; ".join(dict.fromkeys(filter(None, (earlier.comment, later.comment)))),
     )
 

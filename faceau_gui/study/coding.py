@@ -1,11 +1,12 @@
 """The edits that a coder makes. Each is one undoable step."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import HIGHEST_AU
-from faceau_gui.facs.spans import Origin, Span, State, Stretch, erase, gaps, overlay
+from faceau_gui.facs.rules import hidden_stretches, masking_events, spoken_stretches
+from faceau_gui.facs.spans import Origin, Span, State, Stretch, erase, gaps, in_order, overlay
 from faceau_gui.store.records import Change, Coder, SchemeEntry, Track
 from faceau_gui.study.names import clean_name
 from faceau_gui.study.project import Study, differences, scheme_entry
@@ -26,49 +27,88 @@ class Lane:
     def spans(self) -> tuple[Span, ...]:
         return self.study.lane(self.track.uuid, self.coder, self.au)
 
+    @property
+    def events(self) -> list[Span]:
+        return [span for span in self.spans if span.state is State.PRESENT]
+
+    @property
+    def joins(self) -> bool:
+        """Whether like spans that touch are one. Stills are unrelated, so theirs are not."""
+        return not self.study.media_of(self.track).stills
+
     def mark(self, stretch: Stretch, state: State, origin: Origin = Origin.BLIND) -> None:
         """Code a stretch. Marking it present extends the events there and keeps their details."""
-        self._check(stretch)
-        same = [span for span in self.spans if span.state is state]
-        parts = gaps(stretch, ((span.first, span.last) for span in same))
-        new = [self._continuing(same, self.span(part, state, origin)) for part in parts]
-        self.save(f"Mark AU{self.au} {state}", self.with_spans(new))
+        self.save(f"Mark AU{self.au} {state}", self.marked(stretch, state, origin))
 
     def clear(self, stretch: Stretch) -> None:
         self.save(f"Mark AU{self.au} unknown", erase(self.spans, [stretch]))
 
     def accept(self, stretch: Stretch) -> None:
-        self._fill(f"Accept AU{self.au}", stretch, State.PRESENT, Origin.ACCEPTED)
+        new = self.span(stretch, State.PRESENT, Origin.ACCEPTED)
+        self.save(f"Accept AU{self.au}", self.filled([new]))
 
     def reject(self, stretch: Stretch) -> None:
-        self._fill(f"Reject AU{self.au}", stretch, State.ABSENT, Origin.ASSISTED)
-
-    def span(self, stretch: Stretch, state: State, origin: Origin) -> Span:
-        return Span(self.track.uuid, self.coder, self.au, *stretch, state, origin)
-
-    def with_spans(self, new: Sequence[Span]) -> list[Span]:
-        """The lane as it would be with these spans laid over it."""
-        return overlay(self.spans, new, join=not self.study.media_of(self.track).stills)
+        new = self.span(stretch, State.ABSENT, Origin.ASSISTED)
+        self.save(f"Reject AU{self.au}", self.filled([new]))
 
     def save(self, description: str, spans: Iterable[Span]) -> None:
-        self.study.commit(description, differences(self.spans, spans))
+        save_lanes(description, {self: spans})
 
-    def _fill(self, description: str, stretch: Stretch, state: State, origin: Origin) -> None:
-        """Answering a suggestion codes unknown frames only, so it can never replace a code."""
+    def span(self, stretch: Stretch, state: State, origin: Origin) -> Span:
         self._check(stretch)
-        parts = gaps(stretch, ((span.first, span.last) for span in self.spans))
-        new = [self._continuing(self.spans, self.span(part, state, origin)) for part in parts]
-        self.save(description, self.with_spans(new))
+        return Span(self.track.uuid, self.coder, self.au, *stretch, state, origin)
 
-    def _continuing(self, spans: Iterable[Span], new: Span) -> Span:
-        """New frames next to an event belong to it, with its side and its edge's intensity."""
-        if new.state is State.PRESENT and not self.study.media_of(self.track).stills:
-            for event in spans:
-                touches = event.last + 1 == new.first or new.last + 1 == event.first
-                if touches and event.state is State.PRESENT:
-                    edge = event.resized(new.first, new.last)
-                    return replace(new, side=edge.side, intensity=edge.intensity)
-        return new
+    # These return the lane as it would be after an edit, and save nothing.
+
+    def with_spans(self, new: Sequence[Span]) -> list[Span]:
+        return overlay(self.spans, new, join=self.joins)
+
+    def marked(self, stretch: Stretch, state: State, origin: Origin) -> list[Span]:
+        return self.marked_as(self.span(stretch, state, origin))
+
+    def marked_as(self, new: Span) -> list[Span]:
+        same = [span for span in self.spans if span.state is new.state]
+        return self.with_spans(self._around(same, [new]))
+
+    def filled(self, new: Sequence[Span], spans: Sequence[Span] | None = None) -> list[Span]:
+        """Only unknown frames take the new codes, so a suggestion can never replace a code."""
+        spans = self.spans if spans is None else in_order(spans)
+        return overlay(spans, self._around(spans, new), join=self.joins)
+
+    def reviewed(self, stretch: Stretch) -> list[Span]:
+        masks = masking_events(
+            s for s in self.study.spans(self.track.uuid) if s.coder == self.coder
+        )
+        return self.filled(self.left_unscored(stretch, masks))
+
+    def left_unscored(self, stretch: Stretch, masks: Sequence[Span]) -> list[Span]:
+        """What a review says of uncoded frames: absent, unless hidden or under the speech rule."""
+        hidden = hidden_stretches(masks, self.au)
+        absent = gaps(stretch, sorted(hidden + spoken_stretches(masks, self.au)))
+        return in_order(
+            self.span(part, state, Origin.REVIEW)
+            for state, parts in (
+                (State.ABSENT, absent),
+                (State.UNSCORABLE, gaps(stretch, gaps(stretch, hidden))),
+            )
+            for part in parts
+        )
+
+    def _around(self, kept: Sequence[Span], new: Sequence[Span]) -> list[Span]:
+        """The parts of `new` that lie outside `kept` and outside each other."""
+        disjoint: list[Span] = []
+        for span in in_order(new):
+            first = max(span.first, disjoint[-1].last + 1) if disjoint else span.first
+            disjoint += [span.resized(first, span.last)] if first <= span.last else []
+        end = (0, self.study.media_of(self.track).frame_count - 1)
+        parts = erase(disjoint, gaps(end, gaps(end, ((span.first, span.last) for span in kept))))
+        beside = {
+            frame: event
+            for event in kept
+            if event.state is State.PRESENT and self.joins
+            for frame in (event.first - 1, event.last + 1)
+        }
+        return [_continuing(beside.get(p.first) or beside.get(p.last), p) for p in parts]
 
     def _check(self, stretch: Stretch) -> None:
         media = self.study.media_of(self.track)
@@ -76,6 +116,41 @@ class Lane:
             raise FaceauError(
                 f"{media.name} has frames 0–{media.frame_count - 1}, not {stretch[0]}–{stretch[1]}"
             )
+
+
+def save_lanes(
+    description: str, edited: Mapping[Lane, Iterable[Span]], also: Sequence[Change] = ()
+) -> None:
+    """Save the new spans of several lanes as one edit."""
+    lanes = {lane: list(spans) for lane, spans in edited.items()}
+    # Speech or a hidden region may be coded after a review, which then no longer holds there.
+    for masking, masks in [(lane, masking_events(spans)) for lane, spans in lanes.items()]:
+        for entry in masking.study.scheme if masks else ():
+            lane = replace(masking, au=entry.au)
+            lanes[lane] = [
+                part
+                for span in lanes.get(lane, lane.spans)
+                for part in _after_masking(lane, span, masks)
+            ]
+    changes = [change for lane, spans in lanes.items() for change in differences(lane.spans, spans)]
+    if lanes:
+        next(iter(lanes)).study.commit(description, [*changes, *also])
+
+
+def _after_masking(lane: Lane, span: Span, masks: Sequence[Span]) -> list[Span]:
+    if (span.origin, span.state) != (Origin.REVIEW, State.ABSENT):
+        return [span]
+    parts = lane.left_unscored((span.first, span.last), masks)
+    return [span] if parts and replace(parts[0], uuid=span.uuid) == span else parts
+
+
+def _continuing(event: Span | None, new: Span) -> Span:
+    """New frames next to an event belong to it, with its side and its edge's intensity."""
+    if event is None or new.state is not State.PRESENT:
+        return new
+    edge = event.resized(new.first, new.last)
+    apex = new.apex if event.apex is None else None
+    return replace(new, side=edge.side, intensity=edge.intensity, apex=apex)
 
 
 def find_coder(study: Study, name: str) -> Coder | None:

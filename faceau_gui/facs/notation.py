@@ -1,0 +1,48 @@
+"""FACS notation: `[side]number[intensity]` joined by `+`, as in `1B+2B+L12C`."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.facs.codes import INTENSITIES, SIDES
+from faceau_gui.facs.spans import UNGRADED, Span, State
+
+SEPARATORS = re.compile(r"[+,;\s]+")
+# "AU" is tried first, so that AU12 is never side A or side U.
+_TERM = re.compile(rf"(?:AU)?([{SIDES}]?)(?:AU)?0*(\d{{1,3}})([{INTENSITIES}]?)", re.ASCII)
+
+
+@dataclass(frozen=True, order=True)
+class Term:
+    au: int
+    side: str = ""
+    intensity: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.side}{self.au}{self.intensity}"
+
+
+def parse(text: str) -> list[Term]:
+    """Also reads `AU12`, `au 01`, lower case, and spaces or commas in place of `+`."""
+    terms: list[Term] = []
+    for word in filter(None, SEPARATORS.split(re.sub(r"AU\s+", "AU", text.upper()))):
+        match = _TERM.fullmatch(word)
+        if match is None:
+            raise FaceauError(f"{word!r} is not FACS notation; write it like 1B+2B+L12C")
+        term = Term(int(match[2]), match[1], match[3])
+        for other in terms:
+            if other.au == term.au and {other.side, term.side} != {"L", "R"}:
+                raise FaceauError(f"AU{term.au} is given twice; only L and R can go together")
+        terms.append(term)
+    return terms
+
+
+def score_at(spans: Iterable[Span], frame: int) -> str:
+    """The events on one frame, with that frame's intensity."""
+    terms = (
+        Term(span.au, span.side, span.grades[frame - span.first].strip(UNGRADED))
+        for span in spans
+        if span.state is State.PRESENT and span.first <= frame <= span.last
+    )
+    return "+".join(map(str, sorted(terms)))

@@ -1,0 +1,59 @@
+"""How codes bear on each other: pairs that exclude each other, hidden regions, and speech."""
+
+from collections.abc import Iterable, Sequence
+
+from faceau_gui.facs.codes import NEUTRAL, RULES, action_unit
+from faceau_gui.facs.spans import Span, State, Stretch
+
+SPEECH = 50
+VISIBILITY = range(70, 75)
+DEFAULT_EXCLUSIVE: list[list[int]] = RULES["exclusive"]
+
+
+def is_facial_action(au: int) -> bool:
+    """Whether a neutral face rules it out. Head, eye and behaviour codes can go with code 0."""
+    return au != NEUTRAL and action_unit(au).group in ("Upper face", "Lower face", "Other")
+
+
+def masking_events(spans: Iterable[Span]) -> list[Span]:
+    """The events that make other AUs unscorable, in order: hidden regions and speech."""
+    masks = (s for s in spans if s.au == SPEECH or s.au in VISIBILITY)
+    return sorted((s for s in masks if s.state is State.PRESENT), key=lambda span: span.first)
+
+
+def hidden_stretches(masks: Sequence[Span], au: int) -> list[Stretch]:
+    """Where the region of `au` cannot be seen. `masks` comes from `masking_events`."""
+    return [
+        (mask.first, mask.last)
+        for mask in masks
+        if mask.au in VISIBILITY
+        and au not in (*VISIBILITY, SPEECH)
+        and au in RULES["hidden_by"].get(str(mask.au), [au])
+    ]
+
+
+def spoken_stretches(masks: Sequence[Span], au: int) -> list[Stretch]:
+    """Where coders leave `au` unscored, so that no code for it does not mean absent."""
+    applies = au in RULES["unscored_in_speech"]
+    return [(mask.first, mask.last) for mask in masks if applies and mask.au == SPEECH]
+
+
+def conflicts(spans: Sequence[Span], exclusive: Iterable[Sequence[int]]) -> list[str]:
+    """Warnings about one coder's spans on one track. Rules never block an edit."""
+    events = sorted((s for s in spans if s.state is State.PRESENT), key=lambda span: span.first)
+    pairs = {frozenset(pair) for pair in exclusive}
+    warnings = []
+    running: list[Span] = []
+    for event in events:
+        running = [other for other in running if other.last >= event.first]
+        for other in running:
+            low, high = sorted((other.au, event.au))
+            if {other.side, event.side} == {"L", "R"}:
+                continue
+            if frozenset((low, high)) in pairs or (low == NEUTRAL and is_facial_action(high)):
+                warnings.append(f"AU{low} and AU{high} exclude each other")
+            for mask, hidden in ((other, event), (event, other)):
+                if hidden_stretches([mask], hidden.au):
+                    warnings.append(f"AU{hidden.au} is coded while {mask.au} hides it")
+        running.append(event)
+    return list(dict.fromkeys(warnings))

@@ -1,0 +1,100 @@
+"""Edits across several AUs at once: notation, reviewing a pass, and answering suggestions."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.facs.codes import FACS_CODES, NEUTRAL, action_unit
+from faceau_gui.facs.notation import Term
+from faceau_gui.facs.rules import is_facial_action
+from faceau_gui.facs.spans import Origin, Span, State, Stretch, overlay
+from faceau_gui.store.records import Track
+from faceau_gui.study.coding import Lane, save_lanes, scheme_changes
+from faceau_gui.study.project import Study
+from faceau_gui.study.suggestions import Suggestion
+
+ALL_AUS = "All AUs"
+
+
+def pass_groups(study: Study) -> dict[str, list[int]]:
+    """The groups of the scheme's AUs that can be coded as one pass."""
+    by_group, by_region = defaultdict(list), defaultdict(list)
+    for entry in study.scheme:
+        by_group[action_unit(entry.au).group].append(entry.au)
+        if entry.region != "face":
+            by_region[entry.region.capitalize()].append(entry.au)
+    return {ALL_AUS: [entry.au for entry in study.scheme], **by_group, **by_region}
+
+
+def review(study: Study, track: Track, coder: str, aus: Iterable[int], stretch: Stretch) -> None:
+    """The coder has looked at these AUs here, so what they did not code is absent."""
+    lanes = (Lane(study, track, coder, au) for au in aus if au != NEUTRAL)
+    save_lanes("Mark reviewed", {lane: lane.reviewed(stretch) for lane in lanes})
+
+
+def enter_score(
+    study: Study, track: Track, coder: str, terms: Sequence[Term], stretch: Stretch, origin: Origin
+) -> None:
+    """Code each term present. Other AUs stay as they are, unless the score is 0 (neutral)."""
+    scheme = [entry.au for entry in study.scheme]
+    edited: dict[Lane, list[Span]] = {}
+    for term in terms:
+        if term.au not in scheme and term.au not in FACS_CODES:
+            raise FaceauError(f"{term.au} is not a FACS code, or one of this study's own")
+        lane = Lane(study, track, coder, term.au)
+        if term == Term(term.au):
+            edited[lane] = lane.marked(stretch, State.PRESENT, origin)
+        else:
+            edited[lane] = _scored(lane, edited.get(lane, lane.spans), term, stretch, origin)
+    if list(terms) == [Term(NEUTRAL)]:
+        for lane in (Lane(study, track, coder, au) for au in filter(is_facial_action, scheme)):
+            edited[lane] = lane.reviewed(stretch)
+    joining = scheme_changes(study, [*scheme, *(term.au for term in terms)])
+    save_lanes(f"Code {'+'.join(map(str, terms))}", edited, joining)
+
+
+def accept_one(
+    lane: Lane, shown: Suggestion, offered: Stretch | None = None, origin: Origin = Origin.ACCEPTED
+) -> None:
+    """Accept an event as it is shown. Frames trimmed from what was `offered` become absent."""
+    rest = [lane.span(offered, State.ABSENT, Origin.ASSISTED)] if offered else []
+    spans = lane.marked_as(_event(lane, shown, origin))
+    lane.save(f"Accept AU{lane.au}", lane.filled(rest, spans))
+
+
+def answer_many(
+    study: Study, coder: str, answers: Iterable[tuple[Track, Suggestion]], *, accept: bool
+) -> int:
+    """Accept or reject in one undoable step. Only unknown frames are coded."""
+    new: dict[Lane, list[Span]] = defaultdict(list)
+    for track, suggestion in answers:
+        lane = Lane(study, track, coder, suggestion.au)
+        absent = lane.span((suggestion.first, suggestion.last), State.ABSENT, Origin.ASSISTED)
+        new[lane].append(_event(lane, suggestion, Origin.ACCEPTED) if accept else absent)
+    count = sum(map(len, new.values()))
+    verb = "Accept" if accept else "Reject"
+    save_lanes(f"{verb} {count} suggested", {lane: lane.filled(s) for lane, s in new.items()})
+    return count
+
+
+def _event(lane: Lane, suggestion: Suggestion, origin: Origin) -> Span:
+    span = lane.span((suggestion.first, suggestion.last), State.PRESENT, origin)
+    apex = suggestion.apex if span.first <= suggestion.apex <= span.last else None
+    return replace(span, apex=apex, intensity=suggestion.intensity, side=suggestion.side)
+
+
+def _scored(
+    lane: Lane, spans: Sequence[Span], term: Term, stretch: Stretch, origin: Origin
+) -> list[Span]:
+    """Typing over an event keeps its apex and comment."""
+    new = replace(
+        lane.span(stretch, State.PRESENT, origin), side=term.side, intensity=term.intensity
+    )
+    for old in spans:
+        if old.state is State.PRESENT and {old.side, new.side} != {"L", "R"}:
+            if old.apex is not None and new.first <= old.apex <= new.last:
+                new = replace(new, apex=old.apex)
+            if new.first <= old.first and old.last <= new.last and old.comment:
+                new = replace(new, comment="; ".join(filter(None, (new.comment, old.comment))))
+    return overlay(spans, [new], join=lane.joins)
