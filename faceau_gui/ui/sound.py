@@ -1,25 +1,24 @@
 """The player's clock: it follows the sound being heard, and runs on by itself without any."""
 
+import atexit
 import math
 import threading
 import time
 import weakref
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import closing, suppress
 from itertools import chain, repeat
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
-from PySide6.QtCore import QCoreApplication, QIODevice, QObject, QThread, qInstallMessageHandler
+from PySide6.QtCore import QObject, QThread
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.media.audio import CHANNELS, RATE, Soundtrack, silence
-
-if TYPE_CHECKING:
-    from PySide6.QtMultimedia import QAudioSink
+from faceau_gui.media.audio import RATE, Soundtrack, silence
+from faceau_gui.ui.speaker import Speaker
 
 Clock: TypeAlias = Callable[[], float]
-SinkFactory: TypeAlias = Callable[[], "QAudioSink | None"]
+SinkFactory: TypeAlias = Callable[[int], Speaker]
 
 # A sink counts sound as processed on handing it to the system, which plays it this much later.
 LATENCY = 0.02
@@ -29,34 +28,7 @@ PATIENCE = 0.2
 _SETTLE = 0.2
 # A device that falls this far behind is left alone until playback next starts.
 _LOST = 10
-_BUFFER, _POLL = 0.25, 0.01
-_SAMPLE_BYTES = 2 * CHANNELS
-
-
-@contextmanager
-def _hushed() -> Iterator[None]:
-    """Qt's sound backends print what they try, some of it outside any logging category."""
-    previous = qInstallMessageHandler(lambda *_: None)
-    try:
-        yield
-    finally:
-        qInstallMessageHandler(previous)
-
-
-def default_sink() -> "QAudioSink | None":
-    """A sink on the system's current output, if there is one and Qt can use it."""
-    with _hushed():
-        try:
-            from PySide6.QtMultimedia import QAudioFormat, QAudioSink, QMediaDevices
-        except ImportError:
-            return None
-        if (device := QMediaDevices.defaultAudioOutput()).isNull():
-            return None
-        form = QAudioFormat()
-        form.setSampleRate(RATE)
-        form.setChannelCount(CHANNELS)
-        form.setSampleFormat(QAudioFormat.SampleFormat.Int16)
-        return QAudioSink(device, form)
+_POLL = 0.01
 
 
 class _Run:
@@ -64,9 +36,9 @@ class _Run:
 
     def __init__(self, start: float, speed: float, stop: float, clock: Clock, wait: float) -> None:
         self.start, self.speed, self.stop = start, speed, stop
-        self.clock, self._began = clock, clock()
+        self.clock, self.heard = clock, False
         # Since when, from what, and what to make up. One tuple, since another thread reads it.
-        self._line = self._began + wait, 0.0, 0.0
+        self._line = clock() + wait, 0.0, 0.0
 
     def played(self) -> float:
         since, played, error = self._line
@@ -74,7 +46,7 @@ class _Run:
         return played + passed + error * min(passed / _SETTLE, 1)
 
     def steer(self, heard: float) -> None:
-        now = self.clock()
+        now, self.heard = self.clock(), True
         if played := self.played():
             self._line = now, played, max(heard - played, -_SETTLE / 2)
         else:
@@ -82,51 +54,47 @@ class _Run:
 
     def stop_waiting(self) -> None:
         if not self.played():
-            self._line = self._began, 0, 0
+            self._line = self.clock(), 0, 0
 
 
 class _Output:
     """A run's sound on its way to a sink."""
 
-    def __init__(self, run: _Run, track: Soundtrack, sink: "QAudioSink") -> None:
+    def __init__(self, run: _Run, track: Soundtrack, sink: Speaker) -> None:
         self._run, self._sink = run, sink
         self._offset = run.played()  # Where in the run the sink's count begins.
         sound = track.read(run.start + self._offset * run.speed, run.speed, run.stop)
         # Silence follows, since a sink may hold back a remainder too short to fill its buffer.
         self._pieces = chain(sound, repeat(silence(RATE // 10)))
         self._waiting = next(self._pieces)
-        self._processed, self._latency = 0.0, LATENCY
-        sink.setBufferSize(round(_BUFFER * RATE) * _SAMPLE_BYTES)
-        self._began = run.clock()
-        self._device: QIODevice | None = sink.start()
+        self._began, self._processed, self._latency = run.clock(), 0.0, LATENCY
 
     def feed(self) -> bool:
         """Steer the clock and fill the sink. False once the device has failed."""
-        sink = self._sink
-        if self._device is None or sink.state().name == "StoppedState":
-            return False
+        fill = self._sink.write(b"")
         # A stalled device says nothing about the time.
-        if self._processed != (processed := sink.processedUSecs() / 1e6):
-            if self._processed < _BUFFER:  # What it takes faster than real time, it is holding.
-                self._latency = max(self._latency, processed - (self._run.clock() - self._began))
-            self._processed = processed
-            heard = self._offset + processed - self._latency
-            behind = self._run.played() - heard
-            if behind > _LOST:
-                return False
-            if behind > _SETTLE:
-                self._offset += behind
-                self._drop(round(behind * RATE))
-            else:
-                self._run.steer(heard)
-        room = sink.bytesFree() // _SAMPLE_BYTES
-        while room and (taken := self._device.write(self._waiting[:room].tobytes())) > 0:
-            room -= taken // _SAMPLE_BYTES
-            self._drop(taken // _SAMPLE_BYTES)
-        return True
+        if fill and fill.processed != self._processed and not self._follow(fill.processed):
+            return False
+        room = fill.room if fill else 0
+        while fill and room:
+            piece = self._waiting[:room]
+            fill = self._sink.write(piece.tobytes())
+            room -= len(piece)
+            self._drop(len(piece))
+        return fill is not None
 
-    def close(self) -> None:
-        self._sink.reset()  # stop() would first play what is buffered.
+    def _follow(self, processed: float) -> bool:
+        if self._processed < _SETTLE:  # What it first takes faster than real time, it is holding.
+            self._latency = max(self._latency, processed - (self._run.clock() - self._began))
+        self._processed = processed
+        heard = self._offset + processed - self._latency
+        behind = self._run.played() - heard
+        if behind <= _SETTLE:
+            self._run.steer(heard)
+        elif behind < _LOST:
+            self._offset += behind
+            self._drop(round(behind * RATE))
+        return behind < _LOST
 
     def _drop(self, count: int) -> None:
         while count >= len(self._waiting):
@@ -147,6 +115,7 @@ class _Feeder(QThread):
         self._path: Path | None = None
         self._run: _Run | None = None
         self._track: Soundtrack | None = None
+        self._sink: Speaker | None = None
         self._output: _Output | None = None
 
     def want(self, path: Path | None, run: _Run | None) -> None:
@@ -161,14 +130,17 @@ class _Feeder(QThread):
         self.wait()
 
     def run(self) -> None:
-        try:
+        with closing(self):
             while not self.isInterruptionRequested():
                 self.step()
-                QCoreApplication.processEvents()  # This thread's: the sink learns of errors so.
                 self._wake.wait(_POLL if self._output else None)
                 self._wake.clear()
-        finally:
-            self._change(None, None)
+
+    def close(self) -> None:
+        self._change(None, None)
+        if self._sink:
+            self._sink.close()
+            self._sink = None
 
     def step(self) -> None:
         with suppress(FaceauError):  # The picture's reader reports what is wrong with a file.
@@ -189,13 +161,15 @@ class _Feeder(QThread):
                 self._track.close()
             self._path, self._track = path, None
             self._track = Soundtrack(path) if path else None
-        if run and self._track and self._track.exists and (sink := self._make_sink()):
-            self._output = _Output(run, self._track, sink)
+        if run and self._track and self._track.exists:
+            self._sink = self._sink or self._make_sink(RATE)
+            if self._sink.start():
+                self._output = _Output(run, self._track, self._sink)
 
     def _drop_output(self) -> None:
-        if self._output:
-            self._output.close()
-            self._output = None
+        if self._output and self._sink:
+            self._sink.reset()
+        self._output = None
 
 
 class SoundClock(QObject):
@@ -205,7 +179,7 @@ class SoundClock(QObject):
         self,
         parent: QObject | None = None,
         *,
-        make_sink: SinkFactory = default_sink,
+        make_sink: SinkFactory = Speaker,
         clock: Clock = time.perf_counter,  # time.monotonic ticks every 16 ms on Windows.
     ) -> None:
         super().__init__(parent)
@@ -214,9 +188,10 @@ class SoundClock(QObject):
         self._path: Path | None = None
         self._run: _Run | None = None
         self._muted = False
+        self._waits = True
         self._now = 0.0
-        # Qt aborts the program if a running thread is destroyed.
-        weakref.finalize(self, self._feeder.finish)
+        # Qt aborts the program if a running thread is destroyed, as PySide does at exit.
+        atexit.register(weakref.finalize(self, self._feeder.finish))
 
     @property
     def muted(self) -> bool:
@@ -229,12 +204,14 @@ class SoundClock(QObject):
 
     def open(self, path: Path | None) -> None:
         """Stop, and take sound from this video from now on."""
-        self._path = path
         self.stop()
+        self._path, self._waits = path, True
+        self._tell_feeder()
 
     def start(self, seconds: float, speed: float, stop: float | None = None) -> None:
         """Play from `seconds`; silently if backwards. Sound ends at `stop`, but time goes on."""
-        wait = PATIENCE if self._audible(speed) else 0
+        self._end_run()
+        wait = PATIENCE if self._waits and self._audible(speed) else 0
         self._run = _Run(seconds, speed, math.inf if stop is None else stop, self._clock, wait)
         self._now = seconds
         self._tell_feeder()
@@ -247,14 +224,20 @@ class SoundClock(QObject):
         return self._now
 
     def stop(self) -> None:
-        self.now()
-        self._run = None
+        self._end_run()
         self._tell_feeder()
 
     def close(self) -> None:
         """Let go of the file, the device and the thread."""
         self.open(None)
         self._feeder.finish()
+
+    def _end_run(self) -> None:
+        self.now()
+        run, self._run = self._run, None
+        # Or a loop would pause at every turn for sound that never comes.
+        if run and self._audible(run.speed) and run.played():
+            self._waits = run.heard
 
     def _audible(self, speed: float) -> bool:
         return self._path is not None and speed > 0 and not self._muted
