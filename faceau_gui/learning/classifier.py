@@ -8,14 +8,19 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from faceau_gui.facs.labels import Labels
+from faceau_gui.learning.inference import Array
 from faceau_gui.learning.optimise import minimise
 from faceau_gui.learning.prior import LabelPrior
 from faceau_gui.progress import Progress, silent
 
 SHARPNESS = 3.0
-"""σ(SHARPNESS · score) is a frame's probability: a score at the margin gives 0.95."""
+"""σ(SHARPNESS · score) is the soft label that the prior sees: 0.95 at the margin."""
 
-Matrix = NDArray[np.float32]
+_NEWTON_STEPS = 8
+_ITERATIONS = 12
+_BIAS_DAMPING = 0.1
+
+Indices = NDArray[np.int64]
 
 
 class AUClassifier:
@@ -23,61 +28,141 @@ class AUClassifier:
 
         ½‖W‖² + α Σ_t ‖[y_t∘y_t − y_t∘s_t]₊‖² − β Σ_t log p(σ(s_t)),   s = Wᵀh + d
 
-    with the prior centred, so that it rewards how AUs go together and not their absence.
-    `features` is frames × dimensions. `support` is dimensions × AUs, and true where an AU may
-    use a dimension. Learned: `weights_` W and `bias_` d.
+    With `centred`, the prior rewards how AUs go together and not their absence. Features are
+    frames × regions × dimensions, and AU i sees only region `regions[i]`.
+    Learned: `weights_`, fits × AUs × (dimensions + 1), with d last. Fit 0 uses every label, and
+    fit k leaves out fold k.
     """
 
-    def __init__(self, alpha: float = 3.0, beta: float = 0.15) -> None:
+    def __init__(
+        self, regions: Indices, alpha: float = 3.0, beta: float = 0.0, centred: bool = True
+    ) -> None:
+        self.regions = regions
         self.alpha = alpha
         self.beta = beta
+        self.centred = centred
 
     def fit(
         self,
-        features: Matrix,
+        features: Array,
         labels: Labels,
         *,
-        prior: LabelPrior,
-        unlabelled: Matrix,
-        support: NDArray[np.bool_] | None = None,
-        label_weight: Matrix | None = None,
+        label_weight: Array | None = None,
+        folds: Indices | None = None,
+        prior: LabelPrior | None = None,
+        unlabelled: Array | None = None,
+        start: "AUClassifier | None" = None,
         progress: Progress = silent,
     ) -> Self:
-        """`labels` and `label_weight` are frames × AUs; `unlabelled` is a sample of all frames."""
-        known, others = torch.from_numpy(features), torch.from_numpy(unlabelled)
-        y = torch.from_numpy(labels).float()
-        importance = y.abs() if label_weight is None else y.abs() * torch.from_numpy(label_weight)
-        labels_per_au = importance.sum(0).mean()
-        importance = _balanced(importance, y)
-        weights = torch.zeros(known.shape[1], y.shape[1])
-        bias = torch.zeros(y.shape[1])
-        mask = torch.ones_like(weights) if support is None else torch.from_numpy(support).float()
-        base_rates = prior.marginals().logit(1e-4)
+        """`labels` and `label_weight` are frames × AUs, and `folds` numbers frames from 1.
+
+        β > 0 needs `prior`, and `unlabelled`: a sample of all frames. `start` is a fit to the
+        same data with another β.
+        """
+        known, y = _with_ones(features), torch.from_numpy(labels.T.astype(np.float32, order="C"))
+        fold = torch.zeros(len(labels)) if folds is None else torch.from_numpy(folds)
+        kept = torch.arange(int(fold.max()) + 1)[:, None] != fold
+        kept[0] = True
+        weight = y.abs() if label_weight is None else y.abs() * torch.from_numpy(label_weight.T)
+        weight = weight * kept[:, None]
+        labels_per_au, cost = weight.sum(2).mean(1), self.alpha * _balanced(weight, y)
+        if start is None:
+            origin, whitening = self._newton(known, y, cost, fold, progress)
+        else:
+            origin, whitening = torch.from_numpy(start.weights_), start._whitening
+        self._whitening: Tensor = whitening
+        others = _with_ones(features if unlabelled is None else unlabelled)
+        # L-BFGS works in coordinates where the hinge's curvature is 1, so few steps are needed.
+        step = torch.zeros_like(origin)
+
+        def weights() -> Tensor:
+            return origin + (step[:, :, None] @ whitening)[:, :, 0]
 
         def loss() -> Tensor:
-            used = weights * mask
-            hinge = (y * y - y * (known @ used + bias)).relu()  # equation 3; 0 where y is 0
-            total = 0.5 * used.square().sum() + self.alpha * (importance * hinge.square()).sum()
-            if self.beta:
-                soft = (SHARPNESS * (others @ used + bias)).sigmoid()
-                dependency = prior.log_probability(soft) - soft @ base_rates
-                total = total - self.beta * labels_per_au * dependency.mean()
-            return total / labels_per_au
+            used = weights()
+            hinge = (1 - y * self._scores(used, known)).relu()  # equation 3; `cost` holds y∘y
+            total = 0.5 * used[..., :-1].square().sum() + (cost * hinge.square()).sum()
+            if self.beta and prior:
+                reward = prior_reward(prior, self._scores(used, others).mT, self.centred)
+                total = total - self.beta * labels_per_au @ reward
+            return total
 
-        minimise(loss, [weights, bias], 100, progress)
-        self.weights_, self.bias_ = (weights * mask).numpy(), bias.numpy()
+        if self.beta or folds is not None:
+            minimise(loss, [step], _ITERATIONS, progress)
+        self.weights_ = weights().numpy()
         return self
 
-    def decision_function(self, features: Matrix) -> Matrix:
-        return features @ self.weights_ + self.bias_
+    def decision_function(self, features: Array) -> Array:
+        """Frames × AUs, from the fit to every label."""
+        return self.project(self.weights_[:1], features)[0]
+
+    def held_out(self, features: Array, folds: Indices) -> Array:
+        """Frames × AUs, each from the fit that left out that frame's fold."""
+        return self.project(self.weights_, features)[folds, np.arange(len(folds))]
+
+    def project(self, weights: Array, features: Array) -> Array:
+        """Fits × frames × AUs, for any weights that are laid out like `weights_`."""
+        slopes, faces = torch.from_numpy(weights[..., :-1]), torch.from_numpy(features)
+        return self._scores(slopes, faces.permute(1, 2, 0)).mT.numpy() + weights[:, None, :, -1]
+
+    def _scores(self, weights: Tensor, features: Tensor) -> Tensor:
+        """Fits × AUs × frames, from regions × dimensions × frames."""
+        order = np.argsort(self.regions, kind="stable")
+        sizes = np.bincount(self.regions, minlength=len(features)).tolist()
+        parts = zip(weights[:, order].split(sizes, 1), features, strict=True)
+        scores = [part.flatten(0, 1).mm(x).unflatten(0, part.shape[:2]) for part, x in parts]
+        return torch.cat(scores, 1).index_select(1, torch.from_numpy(np.argsort(order)))
+
+    def _newton(
+        self, features: Tensor, y: Tensor, cost: Tensor, fold: Tensor, progress: Progress
+    ) -> tuple[Tensor, Tensor]:
+        """Solve β = 0, and step once from there for each fold. Also gives each Hessian's L⁻¹.
+
+        On the labels inside the margin the objective is a ridge regression, so each step solves
+        that and looks again at which labels are inside.
+        """
+        ridge = torch.eye(features.shape[1])
+        ridge[-1, -1] = _BIAS_DAMPING
+        fits = []
+        for region, target, costs in zip(self.regions, y, cost[0], strict=True):
+            progress("Training", 0, 0)
+            x, weights, inside = features[region].T, torch.zeros(len(ridge)), costs > 0
+            for _ in range(_NEWTON_STEPS):
+                rows = inside.nonzero()[:, 0]
+                root = (2 * costs[rows]).sqrt()
+                design, wanted = x[rows] * root[:, None], target[rows] * root
+                hessian, pull = ridge + design.T @ design, design.T @ wanted
+                pull[-1] += _BIAS_DAMPING * weights[-1]
+                weights = torch.linalg.solve(hessian, pull)
+                before, inside = inside, (costs > 0) & (target * (x @ weights) < 1)
+                if before.equal(inside):
+                    break
+            for out in (fold[rows] == (k or -1) for k in range(len(cost))):
+                part = design[out]
+                fits.append((hessian - part.T @ part, pull - part.T @ wanted[out]))
+        hessians, pulls = (
+            torch.stack(parts).unflatten(0, (len(y), -1)).transpose(0, 1)
+            for parts in zip(*fits, strict=True)
+        )
+        roots = torch.linalg.cholesky(hessians)
+        whitening = torch.linalg.solve_triangular(roots, torch.eye(len(ridge)), upper=False)
+        return (whitening.mT @ (whitening @ pulls[..., None]))[..., 0], whitening.contiguous()
 
 
-def probability(scores: Matrix) -> Matrix:
-    return torch.from_numpy(SHARPNESS * scores).sigmoid().numpy()
+def prior_reward(prior: LabelPrior, scores: Tensor, centred: bool) -> Tensor:
+    """The mean of log p(σ(s)) for each fit. Scores are fits × frames × AUs."""
+    soft = (SHARPNESS * scores).sigmoid()
+    reward = prior.log_probability(soft).mean(1)
+    return reward - (soft.mean(1) * prior.marginals().logit(1e-4)).sum(1) if centred else reward
 
 
-def _balanced(importance: Tensor, y: Tensor) -> Tensor:
-    """Square-root class balancing, which keeps each AU's total weight."""
-    present, absent = (importance * (y > 0)).sum(0), (importance * (y < 0)).sum(0)
-    scaled = importance / torch.where(y > 0, present, absent).sqrt().clamp(min=1e-6)
-    return scaled * (present + absent) / scaled.sum(0).clamp(min=1e-6)
+def _with_ones(features: Array) -> Tensor:
+    """Regions × (dimensions + 1) × frames, stored frame by frame."""
+    return torch.nn.functional.pad(torch.from_numpy(features).transpose(0, 1), (0, 1), value=1).mT
+
+
+def _balanced(weight: Tensor, y: Tensor) -> Tensor:
+    """Square-root class balancing along the last axis, which keeps each AU's total weight."""
+    present, absent = ((weight * side).sum(-1, keepdim=True) for side in (y > 0, y < 0))
+    scaled = weight / torch.where(y > 0, present, absent).sqrt().clamp(min=1e-6)
+    return scaled * (present + absent) / scaled.sum(-1, keepdim=True).clamp(min=1e-6)

@@ -1,15 +1,16 @@
 """A track as the learner sees it, and the frames that are drawn from it for training."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from faceau_gui.facs.labels import Labels
-from faceau_gui.learning.keyframes import interpolate
+from faceau_gui.learning.inference import Array
 
-MOST_EXAMPLES = 4000
+MOST_EXAMPLES = 3000
 _MOMENT = 0.2  # seconds; frames closer than this are as good as copies
 
 Frames = NDArray[np.int64]
@@ -17,34 +18,57 @@ Frames = NDArray[np.int64]
 
 @dataclass(frozen=True)
 class TrackFeatures:
-    """`regions` is keyframes × regions × dimensions; `has_face` has an entry for every frame."""
+    """`has_face` has an entry for every frame. The rest have one for each keyframe.
+
+    `regions` and `asymmetry` are keyframes × regions × dimensions, from the sum and from the
+    difference of the face's halves.
+    """
 
     has_face: NDArray[np.bool_]
     keyframes: Frames
     regions: NDArray[np.floating]
+    asymmetry: NDArray[np.floating] | None = None
 
-    def at(self, frames: Frames) -> NDArray[np.float32]:
-        return interpolate(self.keyframes, self.regions, frames)
+    @cached_property
+    def faces(self) -> Frames:
+        return np.flatnonzero(self.has_face)
 
 
 @dataclass(frozen=True)
 class TrackData:
-    """`labels` is frames × AUs, and 0 wherever there is no face. `fps` is None for stills."""
+    """`labels` is frames × AUs, and 0 wherever there is no face. `fps` is None for stills.
+
+    `details` has a row for each event, or each part of one with its own grade: the label column,
+    first and last frame, grade (1–5, or 0 if ungraded) and side (+1 left, −1 right, 0 both).
+    """
 
     subject: str
     features: TrackFeatures
     labels: Labels
     neutral_frames: Frames
     fps: float | None
+    details: Frames = field(default_factory=lambda: np.zeros((0, 5), np.int64))
+
+    @cached_property
+    def runs(self) -> Frames:
+        return label_runs(self.labels, self.fps is None)
 
 
 @dataclass(frozen=True)
 class Examples:
-    """Frames of one track, with a weight for each of their labels (frames × AUs)."""
+    """Labelled frames, in order of track and frame. The other arrays are examples × AUs.
 
+    `weights` is how much each label tells, `coverage` how many frames it stands for, and
+    `firsts` and `lasts` are the ends of its run.
+    """
+
+    tracks: Frames
     frames: Frames
     labels: Labels
-    weights: NDArray[np.float32]
+    weights: Array
+    coverage: Array
+    firsts: Frames
+    lasts: Frames
 
 
 def labelled_runs(labels: Labels, stills: bool) -> tuple[Frames, Frames]:
@@ -52,63 +76,79 @@ def labelled_runs(labels: Labels, stills: bool) -> tuple[Frames, Frames]:
     if stills:
         firsts = np.flatnonzero(labels)
         return firsts, np.ones_like(firsts)
-    bounds = np.flatnonzero(np.diff(labels, prepend=np.int8(0), append=np.int8(0)))
+    bounds = np.flatnonzero(np.diff(labels, prepend=np.int8(0), append=np.int8(0)) != 0)
     labelled = labels[bounds[:-1]] != 0
     return bounds[:-1][labelled], np.diff(bounds)[labelled]
 
 
-def draw_examples(tracks: Sequence[TrackData], most: int = MOST_EXAMPLES) -> list[Examples]:
-    """Spread examples over events, since the frames of one event are near copies.
+def label_runs(labels: Labels, stills: bool) -> Frames:
+    """Every AU's runs, in order, as four rows: column, first frame, length, and 1 if present."""
+    lanes = np.pad(labels.T, ((0, 0), (0, 1))).ravel()
+    starts, lengths = labelled_runs(lanes, stills)
+    return np.stack([*np.divmod(starts, len(labels) + 1), lengths, lanes[starts] > 0])
+
+
+def count_runs(runs: Frames, aus: int) -> Frames:
+    """AUs × (present, absent)."""
+    return np.bincount(2 * runs[0] + 1 - runs[3], minlength=2 * aus).reshape(aus, 2)
+
+
+def draw_examples(
+    tracks: Sequence[TrackData], columns: Frames, most: int = MOST_EXAMPLES
+) -> Examples:
+    """Spread examples of these AUs over events, since the frames of one event are near copies.
 
     A run weighs the square root of its length in moments, shared among the frames drawn from
     it. When there are too many, each AU's present and absent runs are thinned to an equal
     share, so rare AUs keep all of theirs.
     """
-    runs = [[labelled_runs(lane, t.fps is None) for lane in t.labels.T] for t in tracks]
-    wanted = np.zeros((tracks[0].labels.shape[1], 2))
-    for track, lanes in zip(tracks, runs, strict=True):
-        for au, (firsts, lengths) in enumerate(lanes):
-            present = (track.labels[firsts, au] > 0).astype(np.int64)
-            wanted[au] += np.bincount(present, _frames_wanted(lengths), minlength=2)
-    rates = np.minimum(1, _equal_share(wanted.ravel(), most) / np.maximum(wanted, 1))
-    random = np.random.default_rng(0)
-    return [_draw(track, lanes, rates, random) for track, lanes in zip(tracks, runs, strict=True)]
+    runs = np.hstack([track.runs for track in tracks])
+    owner = np.repeat(np.arange(len(tracks)), [track.runs.shape[1] for track in tracks])
+    chosen = np.isin(runs[0], columns)
+    (column, first, length, present), owner = runs[:, chosen], owner[chosen]
+    stride = max(len(track.labels) for track in tracks)
+    start = owner * stride + first  # frames of all tracks on one line
+
+    wanted, kind = np.minimum(length, np.ceil(3 * np.sqrt(length))), 2 * column + present
+    totals = np.bincount(kind, wanted, minlength=1)
+    wanted *= np.minimum(1, _equal_share(totals, most) / totals[kind])
+    # A hash of the place, not a random stream, so that an edit elsewhere redraws nothing.
+    counts = (wanted + (first * 0.6180339887 + owner * 0.7548776662) % 1).astype(np.int64)
+    run = np.repeat(np.arange(len(start)), counts)
+    place = np.arange(len(run)) - (np.cumsum(counts) - counts)[run]
+    drawn = np.unique(start[run] + ((place + 0.5) * length[run] / counts[run]).astype(np.int64))
+
+    runs_at = np.zeros((len(drawn), len(columns)), np.int64)
+    for lane, au in zip(runs_at.T, columns, strict=True):
+        own = np.flatnonzero(column == au)
+        lane[:] = own[np.searchsorted(start[own], drawn, side="right") - 1]
+    offset = drawn[:, None] - start[runs_at]
+    known = (offset >= 0) & (offset < length[runs_at])
+    shares = known / np.maximum(1, np.bincount(runs_at[known], minlength=len(start)))[runs_at]
+    moment = np.array([_MOMENT * track.fps if track.fps else 1 for track in tracks])
+    return Examples(
+        *np.divmod(drawn, stride),
+        (known * (2 * present[runs_at] - 1)).astype(np.int8),
+        (shares * np.sqrt(np.maximum(1, length / moment[owner]))[runs_at]).astype(np.float32),
+        (shares * length[runs_at]).astype(np.float32),
+        first[runs_at],
+        (first + length - 1)[runs_at],
+    )
+
+
+def sample_frames(tracks: Sequence[Frames], most: int, least: int) -> tuple[Frames, Frames]:
+    """Tracks and frames: an equal share of each track's frames, and at least `least`."""
+    share = max(least, _equal_share(np.array(list(map(len, tracks))), most))
+    frames = [evenly(track, int(share)) for track in tracks]
+    return np.repeat(np.arange(len(tracks)), list(map(len, frames))), np.concatenate(frames)
 
 
 def evenly(frames: Frames, most: int) -> Frames:
     return frames[np.linspace(0, len(frames) - 1, min(most, len(frames))).round().astype(np.int64)]
 
 
-def _frames_wanted(lengths: Frames) -> NDArray[np.float64]:
-    return np.minimum(lengths, np.ceil(3 * np.sqrt(lengths)))
-
-
-def _equal_share(wanted: NDArray[np.float64], total: int) -> float:
+def _equal_share(wanted: NDArray[np.number], total: int) -> float:
     """The largest cap under which the capped wishes add up to `total` at most."""
     wishes = np.sort(wanted)
     caps = (total - (np.cumsum(wishes) - wishes)) / np.arange(len(wishes), 0, -1)
     return float(caps.max())
-
-
-def _draw(
-    track: TrackData,
-    lanes: Sequence[tuple[Frames, Frames]],
-    rates: NDArray[np.float64],
-    random: np.random.Generator,
-) -> Examples:
-    drawn = []
-    for au, (firsts, lengths) in enumerate(lanes):
-        rate = rates[au, (track.labels[firsts, au] > 0).astype(np.int64)]
-        counts = (_frames_wanted(lengths) * rate + random.random(len(firsts))).astype(np.int64)
-        run = np.repeat(np.arange(len(firsts)), counts)
-        place = np.arange(len(run)) - (np.cumsum(counts) - counts)[run]
-        drawn.append(firsts[run] + ((place + 0.5) * lengths[run] / counts[run]).astype(np.int64))
-    frames = np.unique(np.concatenate(drawn))
-    labels = track.labels[frames]
-    weights = np.zeros(labels.shape, np.float32)
-    for au, (firsts, lengths) in enumerate(lanes):
-        known = labels[:, au] != 0
-        run = np.searchsorted(firsts, frames[known], side="right") - 1
-        moments = np.maximum(1, lengths[run] / (_MOMENT * (track.fps or 1 / _MOMENT)))
-        weights[known, au] = np.sqrt(moments) / np.bincount(run)[run]
-    return Examples(frames, labels, weights)

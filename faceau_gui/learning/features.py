@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from faceau_gui.learning.inference import Array
 from faceau_gui.learning.recipe import GRID, LAYER_CHANNELS, REGION_ROWS
 from faceau_gui.progress import Progress, silent
 
@@ -15,23 +16,24 @@ NEUTRAL_SHARE = 0.75
 _ROW_SIGMA = 0.15
 _LAYER_VARIANCE = (2.0, 1.0)
 
-Array = NDArray[np.float32]
-
 
 class RegionSpace:
     """A PCA per region, fitted with no labels, so that retraining touches only small matrices.
 
     The map is linear, so a neutral face can be subtracted afterwards, whenever it changes.
+    The grid's mirrored right half, times `mirror`, is added to its left: with +1 one side's
+    examples teach both, and −1 leaves what tells the sides apart.
     Learned: `projection_`, (folded grid) × (regions · dimensions).
     """
 
-    def __init__(self, dimensions: int = 96, seed: int = 0) -> None:
+    def __init__(self, dimensions: int = 96, mirror: int = 1, seed: int = 0) -> None:
         self.dimensions = dimensions
+        self.mirror = mirror
         self.seed = seed
 
     def fit(self, grids: Array, subjects: NDArray[np.int64], progress: Progress = silent) -> Self:
         """`grids` is frames × GRID × GRID × channels; `subjects` has a number for each frame."""
-        faces = _fold(grids)
+        faces = self._fold(grids)
         for subject in np.unique(subjects):
             own = torch.from_numpy(subjects == subject)
             faces[own] -= NEUTRAL_SHARE * faces[own].median(0).values
@@ -45,8 +47,12 @@ class RegionSpace:
 
     def transform(self, grids: Array) -> Array:
         """Frames × regions × dimensions, with regions in the order of REGION_ROWS."""
-        reduced = _fold(grids).flatten(1) @ self.projection_
+        reduced = self._fold(grids).flatten(1) @ self.projection_
         return reduced.unflatten(1, (len(REGION_ROWS), self.dimensions)).numpy()
+
+    def _fold(self, grids: Array) -> torch.Tensor:
+        left, right = torch.from_numpy(grids).chunk(2, dim=2)
+        return left.add(right.flip(2), alpha=self.mirror)
 
     def _region_projection(self, faces: torch.Tensor, row: float | None) -> torch.Tensor:
         heights = (torch.arange(GRID) + 0.5) / GRID
@@ -83,17 +89,10 @@ class Normaliser:
         return self
 
     def transform(self, regions: Array) -> Array:
-        """Frames × (regions · dimensions)."""
         centred = torch.from_numpy(regions) - self.mean_
         energy = torch.linalg.vector_norm(centred, dim=2, keepdim=True).square()
-        return centred.div_(self.scale_ * _soft_norm(energy, self.energy_)).flatten(1).numpy()
+        return centred.div_(self.scale_ * _soft_norm(energy, self.energy_)).numpy()
 
 
 def _soft_norm(energy: torch.Tensor, mean_energy: torch.Tensor | float) -> torch.Tensor:
     return (energy + 0.5 * mean_energy).sqrt()
-
-
-def _fold(grids: Array) -> torch.Tensor:
-    """Add the mirrored right half to the left, so that one side's examples teach both."""
-    left, right = torch.from_numpy(grids).chunk(2, dim=2)
-    return left + right.flip(2)

@@ -13,15 +13,20 @@ from torch import Tensor
 from torch.nn.functional import softplus
 
 from faceau_gui.facs.labels import Labels
+from faceau_gui.learning.inference import Mixture
 from faceau_gui.learning.optimise import minimise
 from faceau_gui.progress import Progress, silent
+
+_ITERATIONS = 40
 
 
 class LabelPrior:
     """log p(v) = bᵀv + Σ_j softplus(c_j + vᵀU_j) − log Z, for v in {0, 1}^AUs.
 
     Summing over the 2^H hidden states makes everything exact, missing labels included.
-    Learned: `visible_bias_` b (AUs), `hidden_bias_` c (H), `weights_` U (AUs × H).
+    Several machines are fitted at once, one for each fold of the data, so every array starts
+    with a fold axis. Learned: `visible_bias_` b (folds × 1 × AUs), `hidden_bias_` c
+    (folds × 1 × H) and `weights_` U (folds × AUs × H).
     """
 
     def __init__(self, hidden: int = 6, weight_decay: float = 0.3, seed: int = 0) -> None:
@@ -36,42 +41,66 @@ class LabelPrior:
         sample_weight: NDArray[np.floating] | None = None,
         progress: Progress = silent,
     ) -> Self:
-        """Maximise the likelihood of the known labels (equation 6). `labels` is frames × AUs."""
-        patterns, pattern_of = np.unique(labels, axis=0, return_inverse=True)
-        counts = torch.from_numpy(np.bincount(pattern_of.ravel(), sample_weight)).float()
-        observed = torch.from_numpy(patterns)
+        """Maximise the likelihood of the known labels (equation 6).
+
+        `labels` is frames × AUs. `sample_weight` is frames, or folds × frames.
+        """
+        weights = np.atleast_2d(np.ones(len(labels)) if sample_weight is None else sample_weight)
+        known = labels.any(1)
+        rows = np.ascontiguousarray(labels[known])
+        _, firsts, pattern = np.unique(rows.view(f"V{rows.shape[1]}").ravel(), True, True)
+        observed = torch.from_numpy(rows[firsts])
+        counts = torch.from_numpy(np.stack([np.bincount(pattern, w[known]) for w in weights]))
+        counts = counts.float()
         random = torch.Generator().manual_seed(self.seed)
-        self.weights_ = 0.5 * torch.randn(labels.shape[1], self.hidden, generator=random)
-        self.hidden_bias_ = torch.zeros(self.hidden)
-        self.visible_bias_ = torch.log(counts @ (observed > 0).float() + 1) - torch.log(
-            counts @ (observed < 0).float() + 1
-        )
+        start = 0.5 * torch.randn(labels.shape[1], self.hidden, generator=random)
+        odds = (counts @ (observed > 0).float() + 1) / (counts @ (observed < 0).float() + 1)
+        # With centred units a change of U leaves the base rates alone, which halves the steps.
+        rates = (odds / (1 + odds))[:, None]
+        u, b = start.repeat(len(counts), 1, 1), odds.log()[:, None]
+        c = torch.zeros(len(counts), 1, self.hidden)
 
         def loss() -> Tensor:
-            decay = 0.5 * self.weight_decay * self.weights_.square().sum()
-            return (decay - counts @ self.log_likelihood(observed)) / counts.sum()
+            self.weights_, self.hidden_bias_ = u, c - rates @ u
+            self.visible_bias_ = b - 0.5 * u.sum(2)[:, None]
+            # A fold may lack an AU; half an imagined label keeps its base rate off 0 and 1.
+            decay = 0.5 * self.weight_decay * u.square().sum() + 0.5 * _anchor(b, rates)
+            return (decay - (counts * self.log_likelihood(observed)).sum()) / counts[0].sum()
 
-        minimise(loss, [self.weights_, self.hidden_bias_, self.visible_bias_], 60, progress)
+        minimise(loss, [u, b, c], _ITERATIONS, progress)
+        loss()
         return self
 
     def log_likelihood(self, labels: Tensor) -> Tensor:
-        """log p(known labels) for each row of labels in {+1, −1, 0}."""
-        activation = self._activation()
-        known = (labels > 0).float() @ activation.T + (labels == 0).float() @ softplus(activation).T
-        joint = known + self._states @ self.hidden_bias_
-        return joint.logsumexp(1) - self._state_scores().logsumexp(0)
+        """log p(known labels), folds × rows, for rows in {+1, −1, 0}."""
+        activation = self._activation().mT
+        known = (labels > 0).float() @ activation + (labels == 0).float() @ softplus(activation)
+        return (known + self.hidden_bias_ @ self._states.T).logsumexp(2) - self._log_partition()
 
     def log_probability(self, soft_labels: Tensor) -> Tensor:
-        """log p(v) for rows v in [0, 1] (equations 5 and 9)."""
-        hidden = softplus(self.hidden_bias_ + soft_labels @ self.weights_).sum(1)
-        return soft_labels @ self.visible_bias_ + hidden - self._state_scores().logsumexp(0)
+        """log p(v), folds × rows, for (folds ×) rows v in [0, 1] (equations 5 and 9)."""
+        hidden = softplus(self.hidden_bias_.mT + self.weights_.mT @ soft_labels.mT).sum(1)
+        return (self.visible_bias_ @ soft_labels.mT)[:, 0] + hidden - self._log_partition()
 
     def marginals(self) -> Tensor:
-        """p(v_i = 1) for each AU."""
-        return self._state_scores().softmax(0) @ self._activation().sigmoid()
+        """p(v_i = 1), folds × AUs."""
+        return (self._state_scores().softmax(1)[:, None] @ self._activation().sigmoid())[:, 0]
+
+    def mixtures(self) -> list[Mixture]:
+        """Each fold's machine, in the form that inference uses."""
+        parts = zip(self._state_scores().softmax(1), self._activation().sigmoid(), strict=True)
+        return [Mixture(states.numpy(), present.numpy()) for states, present in parts]
 
     def _activation(self) -> Tensor:
-        return self.visible_bias_ + self._states @ self.weights_.T
+        """a = b + Uh, folds × states × AUs."""
+        return self.visible_bias_ + self._states @ self.weights_.mT
 
     def _state_scores(self) -> Tensor:
-        return self._states @ self.hidden_bias_ + softplus(self._activation()).sum(1)
+        return self.hidden_bias_[:, 0] @ self._states.T + softplus(self._activation()).sum(2)
+
+    def _log_partition(self) -> Tensor:
+        return self._state_scores().logsumexp(1, keepdim=True)
+
+
+def _anchor(bias: Tensor, rates: Tensor) -> Tensor:
+    return (softplus(bias) - rates * bias).sum()

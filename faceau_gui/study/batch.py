@@ -1,7 +1,8 @@
 """Whole jobs that return when they are done, for the commands and for notebooks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.progress import Progress, silent
@@ -10,9 +11,12 @@ from faceau_gui.study.analysis import AnalysisJob, analyse
 from faceau_gui.study.cache import CacheMiss
 from faceau_gui.study.pretrained import ModelUnavailable, Pretrained
 from faceau_gui.study.project import Study
-from faceau_gui.study.snapshot import Snapshot
+from faceau_gui.study.queries import Query
+from faceau_gui.study.snapshot import Prior, Snapshot
 from faceau_gui.study.suggestions import Suggestions
 from faceau_gui.study.training import Trainer
+
+Result = TypeVar("Result")
 
 
 def analyse_tracks(
@@ -33,25 +37,46 @@ def analyse_tracks(
 
 
 def train(
-    study: Study, progress: Progress = silent, models: Path | None = None
+    study: Study,
+    progress: Progress = silent,
+    models: Path | None = None,
+    prior: Prior | None = None,
 ) -> tuple[Suggestions, list[str]]:
-    """Finish any analysis, fit, and save the suggestions in the cache."""
-    damaged = set()
-    while True:
-        failures = analyse_tracks(study, study.tracks, progress, models)
-        snapshot = Snapshot.of(study)
-        try:
-            suggestions = Trainer().train(snapshot, progress)
-            break
-        except CacheMiss as miss:
-            if str(miss) in damaged:
-                raise
-            damaged.add(str(miss))
-    tracks = [item.track.uuid for item in snapshot.tracks]
-    suggestions.save(study.cache.suggestions, snapshot.digest(), tracks)
+    """Finish any analysis, fit, and save the suggestions in the cache. `prior` is kept."""
+    if prior is not None:
+        study.commit(f"Set the label prior to {prior}", [study.setting_change("prior", prior)])
+    suggestions, failures = _analysed(study, Trainer().train, progress, models)
+    suggestions.save(study.cache.suggestions, Snapshot.of(study))
     return suggestions, failures
+
+
+def next_queries(
+    study: Study, count: int, progress: Progress = silent, models: Path | None = None
+) -> tuple[list[Query], list[str]]:
+    """Finish any analysis, fit, and choose the clips to code next."""
+    return _analysed(
+        study, lambda snapshot, report: Trainer().queries(snapshot, count, report), progress, models
+    )
 
 
 def saved_suggestions(study: Study) -> Suggestions | None:
     """Those of the last `train`, if nothing that they depend on has changed since."""
-    return Suggestions.load(study.cache.suggestions, Snapshot.of(study).digest())
+    return Suggestions.load(study.cache.suggestions, Snapshot.of(study))
+
+
+def _analysed(
+    study: Study,
+    work: Callable[[Snapshot, Progress], Result],
+    progress: Progress,
+    models: Path | None,
+) -> tuple[Result, list[str]]:
+    """Do `work` on the analysed study. A damaged block of the cache is made again, once."""
+    damaged = set()
+    while True:
+        failures = analyse_tracks(study, study.tracks, progress, models)
+        try:
+            return work(Snapshot.of(study), progress), failures
+        except CacheMiss as miss:
+            if str(miss) in damaged:
+                raise
+            damaged.add(str(miss))

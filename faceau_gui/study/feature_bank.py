@@ -1,84 +1,87 @@
 """Every track's reduced features, kept in memory between fits."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from faceau_gui.learning.examples import TrackFeatures, evenly
-from faceau_gui.learning.features import Array, RegionSpace
+from faceau_gui.learning.features import RegionSpace
+from faceau_gui.learning.inference import Array
 from faceau_gui.progress import Progress
 from faceau_gui.study.cache import FeatureBlock
 from faceau_gui.study.snapshot import Snapshot, TrackSnapshot
 
 _SAMPLE_FRAMES = 1500
 _SAMPLE_BLOCKS = 200
-# A new space means reading the whole cache again, so it waits for this share of new blocks.
-_NEW_SHARE_WHILE_ANALYSING = 1 / 3
-_NEW_SHARE_WHEN_DONE = 0.05
+_ASYMMETRY_DIMENSIONS = 24
+# A new space means reading the whole cache again, so during analysis it waits for this share of
+# new blocks. After it, the space is the one that a fresh start would fit.
+_NEW_SHARE = 1 / 3
+
+Blocks = list[FeatureBlock]
 
 
 class FeatureBank:
     def __init__(self) -> None:
-        self._space: RegionSpace | None = None
-        self._fitted_on: set[FeatureBlock] = set()
-        self._tracks: dict[str, tuple[list[FeatureBlock], TrackFeatures]] = {}
+        self._spaces: list[RegionSpace] = []
+        self._fitted_on: list[tuple[str, Blocks]] = []
+        self._tracks: dict[str, tuple[Blocks, TrackFeatures]] = {}
 
     def features(self, snapshot: Snapshot, progress: Progress) -> dict[str, TrackFeatures]:
         """The tracks that have a face in the cache. Only new blocks are read."""
-        cached = [(item, item.cached_blocks()) for item in snapshot.tracks]
-        blocks = {block: item.track.subject for item, found in cached for block in found}
+        cached = [(item, self._cached_blocks(item)) for item in snapshot.tracks]
+        blocks = [(item.track.subject, found) for item, found in cached if found]
         done = all(len(found) == item.block_count for item, found in cached)
-        share = _NEW_SHARE_WHEN_DONE if done else _NEW_SHARE_WHILE_ANALYSING
-        if self._space is None or len(blocks.keys() - self._fitted_on) > share * len(blocks):
-            self._space, self._tracks = _fit_space(blocks, progress), {}
-            self._fitted_on = set(blocks)
-        if self._space is None:
-            return {}
+        if blocks != self._fitted_on and (done or not self._spaces or self._outgrown(blocks)):
+            self._spaces, self._tracks = _fit_spaces(blocks, progress), {}
+            self._fitted_on = blocks
         features = {}
         for done_tracks, (item, found) in enumerate(cached):
-            if found:
+            if found and self._spaces:
                 progress("Preparing features", done_tracks, len(cached))
-                features[item.track.uuid] = self._extended(self._space, item, found, progress)
+                features[item.track.uuid] = self._extended(item, found, progress)
         return {track: found for track, found in features.items() if len(found.keyframes)}
 
-    def _extended(
-        self,
-        space: RegionSpace,
-        item: TrackSnapshot,
-        blocks: list[FeatureBlock],
-        progress: Progress,
-    ) -> TrackFeatures:
+    def _cached_blocks(self, item: TrackSnapshot) -> Blocks:
+        """Asking the disk about every block would slow each fit, most of all on a network."""
+        known = self._tracks.get(item.track.uuid, ([], None))[0]
+        return known if known == item.blocks else item.cached_blocks()
+
+    def _outgrown(self, blocks: list[tuple[str, Blocks]]) -> bool:
+        now, then = ({b for _, own in each for b in own} for each in (blocks, self._fitted_on))
+        return len(now - then) > _NEW_SHARE * len(now)
+
+    def _extended(self, item: TrackSnapshot, blocks: Blocks, progress: Progress) -> TrackFeatures:
         known, features = self._tracks.get(item.track.uuid, ([], None))
         if features and known == blocks:
             return features
         if features and known == blocks[: len(known)]:
             has_face = features.has_face.copy()
-            keyframes, regions = [features.keyframes], [features.regions]
+            parts = [[features.keyframes, features.regions, np.asarray(features.asymmetry)]]
         else:
             has_face = np.zeros(item.media.frame_count, bool)
-            known, keyframes, regions = [], [], []
+            known, parts = [], []
         for block in blocks[len(known) :]:
             progress("Preparing features", 0, 0)
             faces, frames = block.read("has_face", "keyframes")
             has_face[block.first : block.first + len(faces)] = faces
-            keyframes.append(frames)
-            regions.append(space.transform(block.grids()).astype(np.float16))
-        features = TrackFeatures(has_face, np.concatenate(keyframes), np.concatenate(regions))
+            grids = block.grids()
+            parts.append([frames, *(s.transform(grids).astype(np.float16) for s in self._spaces)])
+        features = TrackFeatures(has_face, *map(np.concatenate, zip(*parts, strict=True)))
         self._tracks[item.track.uuid] = blocks, features
         return features
 
 
-def _fit_space(subjects: dict[FeatureBlock, str], progress: Progress) -> RegionSpace | None:
-    """Fit on frames spread over the study. None while no face has been found."""
-    blocks: Sequence[FeatureBlock] = [block for block in subjects if block.has_faces]
+def _fit_spaces(tracks: list[tuple[str, Blocks]], progress: Progress) -> list[RegionSpace]:
+    """For the sum and the difference of the face's halves. Empty while no face has been found."""
+    blocks = [(subject, block) for subject, own in tracks for block in own if block.has_faces]
     blocks = [blocks[index] for index in evenly(np.arange(len(blocks)), _SAMPLE_BLOCKS)]
-    if not blocks:
-        return None
     sample: list[Array] = []
-    for block in blocks:
+    for _, block in blocks:
         progress("Preparing features", len(sample), len(blocks))
         grids = block.grids()
         sample.append(grids[evenly(np.arange(len(grids)), _SAMPLE_FRAMES // len(blocks))])
-    numbers = np.unique([subjects[block] for block in blocks], return_inverse=True)[1]
-    grids, numbers = np.concatenate(sample), np.repeat(numbers, list(map(len, sample)))
-    return RegionSpace().fit(grids, numbers, progress) if len(grids) else None
+    if not any(map(len, sample)):
+        return []
+    subjects = np.unique([subject for subject, _ in blocks], return_inverse=True)[1]
+    grids, subjects = np.concatenate(sample), np.repeat(subjects, list(map(len, sample)))
+    spaces = RegionSpace(), RegionSpace(_ASYMMETRY_DIMENSIONS, mirror=-1)
+    return [space.fit(grids, subjects, progress) for space in spaces]

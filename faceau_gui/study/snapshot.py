@@ -1,14 +1,24 @@
 """An immutable view of a study at one revision, which is all that a worker gets."""
 
 import hashlib
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
 
 from faceau_gui.facs.labels import Labels, label_matrix
+from faceau_gui.facs.rules import hidden_stretches, masking_events, spoken_stretches
 from faceau_gui.facs.spans import Span
 from faceau_gui.store.records import Audit, Media, SchemeEntry, Skip, Track
 from faceau_gui.study.cache import BLOCK_FRAMES, FeatureBlock
 from faceau_gui.study.project import Study
+
+Prior = Literal["centred", "paper", "off"]
+PRIORS: tuple[Prior, ...] = get_args(Prior)
+"""The values of the study setting "prior". The first is the default."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,12 @@ class TrackSnapshot:
     def labels(self, aus: Sequence[int]) -> Labels:
         return label_matrix(self.spans, aus, self.media.frame_count)
 
+    def uncoded(self, aus: Sequence[int]) -> NDArray[np.bool_]:
+        return uncoded(self.spans, aus, self.audited())
+
+    def audited(self) -> NDArray[np.bool_]:
+        return covered(self.audits, self.media.frame_count)
+
     def cached_blocks(self) -> list[FeatureBlock]:
         return [block for block in self.blocks if block.path.exists()]
 
@@ -36,22 +52,28 @@ class Snapshot:
     revision: int
     scheme: Sequence[SchemeEntry]
     tracks: Sequence[TrackSnapshot]
+    prior: Prior = PRIORS[0]
 
     @classmethod
     def of(cls, study: Study) -> "Snapshot":
-        audits, skips = study.all(Audit), study.all(Skip)
+        audits, skips = defaultdict(list), defaultdict(list)
+        for audit in study.all(Audit):
+            audits[audit.track].append(audit)
+        for skip in study.all(Skip):
+            skips[skip.track].append(skip)
         tracks = [
             TrackSnapshot(
                 track,
                 study.media_of(track),
                 study.spans(track.uuid),
-                [audit for audit in audits if audit.track == track.uuid],
+                audits[track.uuid],
                 study.feature_blocks(track.uuid),
-                [skip for skip in skips if skip.track == track.uuid],
+                skips[track.uuid],
             )
             for track in study.tracks
         ]
-        return cls(study.revision, study.scheme, tracks)
+        prior = study.setting("prior", None)
+        return cls(study.revision, study.scheme, tracks, prior if prior in PRIORS else PRIORS[0])
 
     @property
     def aus(self) -> list[int]:
@@ -59,9 +81,34 @@ class Snapshot:
 
     def digest(self) -> str:
         """Equal for two snapshots from which the same model would be learned."""
-        digest = hashlib.sha256(repr(self.scheme).encode())
+        digest = hashlib.sha256(repr((self.scheme, self.prior)).encode())
         for item in self.tracks:
             blocks = [block.path.name for block in item.cached_blocks()]
-            spans = sorted((span.uuid, span.first, span.last, span.state) for span in item.spans)
-            digest.update(repr((item.track, item.audits, blocks, spans)).encode())
+            spans = sorted(map(repr, item.spans))
+            digest.update(repr((item.track, item.media.fps, item.audits, blocks, spans)).encode())
         return digest.hexdigest()
+
+
+def covered(stretches: Iterable[Audit | Skip | Span], frames: int) -> NDArray[np.bool_]:
+    mask = np.zeros(frames, bool)
+    for stretch in stretches:
+        mask[stretch.first : stretch.last + 1] = True
+    return mask
+
+
+def uncoded(
+    spans: Sequence[Span], aus: Sequence[int], audited: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """Frames × AUs that the model may put before a coder.
+
+    That rules out any code, hidden regions, the speech rule, and audits, which are coded blind.
+    """
+    free = np.tile(~audited, (len(aus), 1))
+    lanes, masks = dict(zip(aus, free, strict=True)), masking_events(spans)
+    for span in spans:
+        if span.au in lanes:
+            lanes[span.au][span.first : span.last + 1] = False
+    for au, lane in lanes.items():
+        for first, last in hidden_stretches(masks, au) + spoken_stretches(masks, au):
+            lane[first : last + 1] = False
+    return free.T

@@ -2,21 +2,25 @@
 
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from faceau_gui.facs.labels import runs
 from faceau_gui.facs.spans import Span
 from faceau_gui.files import replacing
+from faceau_gui.learning.decoding import Prediction
+from faceau_gui.learning.inference import Array, Mixture, logit
 from faceau_gui.study.names import counted
+from faceau_gui.study.snapshot import Snapshot, TrackSnapshot, covered
+from faceau_gui.study.track_suggestions import Decoder, Suggestion, TrackSuggestions, TrackView
 
-THRESHOLD = 0.5
+__all__ = ["Readiness", "Suggestion", "Suggestions", "TrackSuggestions"]
 
-Probabilities = NDArray[np.float32]
+_FORMAT = "2"
+_KEPT_TRACKS = 3
 
 
 @dataclass(frozen=True)
@@ -42,85 +46,104 @@ class Readiness:
         return "needs codes on an analysed face"
 
 
-@dataclass(frozen=True)
-class Suggestion:
-    """One suggested event."""
-
-    au: int
-    first: int
-    last: int
-    confidence: float
-    apex: int
-    intensity: str = ""
-    side: str = ""
-
-
-@dataclass(frozen=True)
-class TrackSuggestions:
-    """For each AU that has a model. Probabilities are per frame, and NaN where there is no face."""
-
-    probability: Mapping[int, Probabilities] = field(default_factory=dict)
-    suggested: Mapping[int, NDArray[np.bool_]] = field(default_factory=dict)
-    events: Mapping[int, Sequence[Suggestion]] = field(default_factory=dict)
-
-
 class Suggestions:
-    """The result of one fit. `predict` gives a track's frames × `aus`, or None with no faces."""
+    """The result of one fit to `tracks`.
+
+    `predict` gives a Prediction, or bare probabilities (frames × `aus`), or None for a track
+    with no faces. With no `decoder`, whatever is more likely than not is suggested.
+    """
 
     def __init__(
         self,
         revision: int = -1,
         readiness: Mapping[int, Readiness] | None = None,
         aus: Sequence[int] = (),
-        predict: Callable[[str], Probabilities | None] = lambda track: None,
+        predict: Callable[[str], Prediction | Array | None] = lambda track: None,
+        decoder: Decoder | None = None,
+        tracks: Sequence[TrackSnapshot] = (),
     ) -> None:
         self.revision = revision
         self.readiness = readiness or {}
         self.aus = list(aus)
+        halves = np.full(len(aus), 0.5, np.float32)
+        self.decoder = decoder = decoder or Decoder(aus, halves, np.zeros_like(halves), None)
+        items = {item.track.uuid: item for item in tracks}
+
+        def prediction(track: str) -> Prediction | None:
+            found = predict(track)
+            return Prediction(logit(found), fps=1) if isinstance(found, np.ndarray) else found
+
         # Tracks are predicted on demand, so an edit costs the same in a study of any size.
-        self.predict = lru_cache(maxsize=4)(predict)
+        @lru_cache(maxsize=_KEPT_TRACKS)
+        def views(track: str) -> list[TrackView]:
+            """With no codes, and with the latest."""
+            if (found := prediction(track)) is None:
+                return []
+            item = items.get(track)
+            audited = covered(item.audits if item else (), len(found.logits))
+            plain = TrackView(decoder, found, audited)
+            return [plain, plain.under(item.spans if item else ())]
+
+        self.predict, self._views = prediction, views
 
     def for_track(self, track: str, spans: Sequence[Span] = ()) -> TrackSuggestions:
-        """Events are suggested only on frames that `spans`, the codes so far, leave unknown."""
-        matrix = self.predict(track)
-        if matrix is None:
+        """`spans`, the codes so far, move the other AUs of their frames, and get no events.
+
+        The first call for a track does the slow work, so make it on a worker. Later calls cost
+        in proportion to the frames whose codes have changed.
+        """
+        views = self._views(track)
+        if not views:
             return TrackSuggestions()
-        probability = dict(zip(self.aus, matrix.T, strict=True))
-        suggested = {au: values >= THRESHOLD for au, values in probability.items()}
-        uncoded = {au: mask.copy() for au, mask in suggested.items()}
-        for span in spans:
-            if span.au in uncoded:
-                uncoded[span.au][span.first : span.last + 1] = False
-        events = {
-            au: [
-                Suggestion(au, first, last, float(p.mean()), first + int(p.argmax()))
-                for first, last in runs(mask)
-                for p in [probability[au][first : last + 1]]
-            ]
-            for au, mask in uncoded.items()
-        }
-        return TrackSuggestions(probability, suggested, events)
+        if not spans:
+            return views[0].result
+        view = views[1] = views[1].under(spans)
+        return view.result
 
     def summary(self) -> str:
         if not self.aus:
             return "Nothing to learn yet: mark an AU present somewhere and absent somewhere"
         return f"Suggesting {len(self.aus)} of {counted(len(self.readiness), 'AU')}"
 
-    def save(self, path: Path, digest: str, tracks: Sequence[str]) -> None:
-        arrays = {track: found for track in tracks if (found := self.predict(track)) is not None}
-        with replacing(path) as draft:
-            np.savez(
-                draft, allow_pickle=False, digest=digest, aus=np.array(self.aus, int), **arrays
-            )
+    def save(self, path: Path, snapshot: Snapshot) -> None:
+        """Arrays are written one at a time, so memory does not grow with the study."""
+        with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+
+            def write(prefix: str, **arrays: Any) -> None:
+                for name, array in arrays.items():
+                    if array is not None:
+                        with archive.open(f"{prefix}{name}.npy", "w", force_zip64=True) as file:
+                            np.save(file, array, allow_pickle=False)
+
+            write("", digest=_FORMAT + snapshot.digest())
+            decoder = self.decoder
+            write("", aus=self.aus, thresholds=decoder.thresholds, costs=decoder.switch_costs)
+            if decoder.mixture:
+                write("", states=decoder.mixture.states, present=decoder.mixture.present)
+            for number, item in enumerate(snapshot.tracks):
+                if prediction := self.predict(item.track.uuid):
+                    write(f"{number}/", **vars(prediction))
 
     @classmethod
-    def load(cls, path: Path, digest: str) -> "Suggestions | None":
+    def load(cls, path: Path, snapshot: Snapshot) -> "Suggestions | None":
         """The saved suggestions, unless the study has changed since."""
         try:
-            with path.open("rb") as file:
-                saved = dict(np.load(file, allow_pickle=False))
-        except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+            with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+                if archive["digest"] != _FORMAT + snapshot.digest():
+                    return None
+                saved = dict(archive)
+        except (OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile):
             return None
-        return (
-            cls(aus=saved["aus"].tolist(), predict=saved.get) if saved["digest"] == digest else None
-        )
+        mixture = Mixture(saved["states"], saved["present"]) if "states" in saved else None
+        decoder = Decoder(saved["aus"].tolist(), saved["thresholds"], saved["costs"], mixture)
+        predictions = {
+            item.track.uuid: Prediction(
+                saved[f"{number}/logits"],
+                float(saved.get(f"{number}/fps", 0)) or None,
+                saved.get(f"{number}/grades"),
+                saved.get(f"{number}/sides"),
+            )
+            for number, item in enumerate(snapshot.tracks)
+            if f"{number}/logits" in saved
+        }
+        return cls(snapshot.revision, None, decoder.aus, predictions.get, decoder, snapshot.tracks)

@@ -1,0 +1,108 @@
+"""The classifier, the label prior and the calibration, tuned together on held-out labels."""
+
+from copy import copy
+from typing import Self
+
+import numpy as np
+
+from faceau_gui.learning.calibration import Calibration, best_thresholds
+from faceau_gui.learning.classifier import SHARPNESS, AUClassifier
+from faceau_gui.learning.examples import Examples, Frames, evenly
+from faceau_gui.learning.folds import fair_weights
+from faceau_gui.learning.inference import Array, Mixture, sigmoid
+from faceau_gui.learning.prior import LabelPrior
+from faceau_gui.progress import Progress, silent
+
+BETAS = {"centred": (0.0, 0.15, 0.5), "paper": (0.15, 0.5), "off": (0.0,)}
+"""The values of β that are tried for each form of the prior."""
+
+_WORTHWHILE = 0.97  # a larger β must cut the held-out loss to this share
+_FEW_EXAMPLES = 400
+_PRIOR_SAMPLE = 600
+
+
+class Scorer:
+    """Calibrated log-odds from features, frames × regions × dimensions.
+
+    The prior acts once: in training when β > 0, or else by inference on the scores.
+    Learned: `beta_`, `classifier_`, `calibration_`, `thresholds_` (probabilities), `mixture_`
+    (None with the prior off), and `losses_`, the held-out loss of each β tried.
+    """
+
+    def __init__(
+        self, regions: Frames, alpha: float = 3.0, beta: float | None = None, prior: str = "centred"
+    ) -> None:
+        self.regions = regions
+        self.alpha = alpha
+        self.beta = beta
+        self.prior = prior
+
+    def fit(
+        self,
+        features: Array,
+        examples: Examples,
+        folds: Frames,
+        sample: Array,
+        progress: Progress = silent,
+    ) -> Self:
+        """`features` and `folds` have a row for each example. `sample` stands for all frames."""
+        labels, weights = examples.labels, fair_weights(examples, folds)
+        prior = None
+        if self.prior != "off" and labels.shape[1] > 1:
+            # A prior can learn a few faces by heart, so then it must not see the held-out ones.
+            fits = np.arange(folds.max() + 1 if len(folds) <= _FEW_EXAMPLES else 1)
+            counts = examples.weights.max(1) * (fits[:, None] != folds)
+            prior = LabelPrior().fit(labels, counts, progress)
+        self._mixtures = prior.mixtures() if prior else []
+        self.mixture_: Mixture | None = self._mixtures[0] if prior else None
+        betas = BETAS[self.prior] if self.beta is None else (self.beta,)
+        unlabelled = sample[evenly(np.arange(len(sample)), _PRIOR_SAMPLE)]
+        tried: list[Scorer] = []
+        for beta in betas if prior else (0.0,):
+            self.beta_ = beta
+            self.classifier_ = AUClassifier(self.regions, self.alpha, beta, self.prior != "paper")
+            self.classifier_.fit(
+                features,
+                labels,
+                label_weight=examples.weights,
+                folds=folds,
+                prior=prior,
+                unlabelled=unlabelled,
+                start=tried[-1].classifier_ if tried else None,
+                progress=progress,
+            )
+            self.calibration_ = Calibration().fit(*self._held_out(features, folds), labels, weights)
+            tried.append(copy(self))
+            if (
+                len(tried) > 1
+                and self.calibration_.loss_ > _WORTHWHILE * tried[-2].calibration_.loss_
+            ):
+                best = tried[-2]
+                break
+            best = tried[-1]
+        self.losses_ = {trial.beta_: trial.calibration_.loss_ for trial in tried}
+        self.beta_, self.classifier_ = best.beta_, best.classifier_
+        self.calibration_ = best.calibration_
+        self.thresholds_ = best_thresholds(sigmoid(self.decision_function(sample)))
+        return self
+
+    def decision_function(self, features: Array) -> Array:
+        """Log-odds, frames × AUs."""
+        scores = self.classifier_.decision_function(features)
+        return self.calibration_.transform(scores, self._messages(scores, 0))
+
+    def held_out(self, features: Array, folds: Frames) -> Array:
+        """Log-odds from the fits that left out each frame's fold."""
+        return self.calibration_.transform(*self._held_out(features, folds))
+
+    def _held_out(self, features: Array, folds: Frames) -> tuple[Array, Array]:
+        scores = self.classifier_.held_out(features, folds)
+        messages = np.zeros_like(scores)
+        for fold in np.unique(folds):
+            messages[folds == fold] = self._messages(scores[folds == fold], fold)
+        return scores, messages
+
+    def _messages(self, scores: Array, fold: int) -> Array:
+        if self.beta_ or not self._mixtures:
+            return np.zeros_like(scores)
+        return self._mixtures[fold % len(self._mixtures)].messages(SHARPNESS * scores)
