@@ -17,11 +17,22 @@ def resource(name: str) -> Path:
 
 
 @contextmanager
+def writing(target: Path) -> Iterator[None]:
+    """Make the folder for `target`, and turn the system's errors into one that names it."""
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        in_the_way = next((parent for parent in target.parents if parent.is_file()), None)
+        cause = f"{in_the_way} is not a folder" if in_the_way else error.strerror or error
+        raise FaceauError(f"{target}: cannot be written: {cause}") from error
+
+
+@contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Give a path to write to. It becomes `target` only once the block has finished."""
     draft = target.with_name(f".{uuid.uuid4().hex[:12]}.part{target.suffix}")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
+    with writing(target):
         try:
             yield draft
             with draft.open("rb+") as written:
@@ -29,5 +40,3 @@ def replacing(target: Path) -> Iterator[Path]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise FaceauError(f"{target}: cannot be written: {error.strerror or error}") from error

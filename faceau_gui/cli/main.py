@@ -1,5 +1,6 @@
 """The `faceau` commands. Each imports what it needs, so that the quick ones start quickly."""
 
+import io
 import sys
 
 import typer
@@ -20,6 +21,9 @@ app.add_typer(model_commands.app)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows cannot spell every name, and the work is done by the time one is shown.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="faceau")
     except (FaceauError, OSError) as error:

@@ -41,18 +41,20 @@ def add(
     models: Models = None,
 ) -> None:
     """Add media, creating the project if needed, and analyse it."""
-    from faceau_gui.study.adding import AddOptions, add_sources, inspect_sources
+    from faceau_gui.study import adding
     from faceau_gui.study.batch import analyse_tracks
     from faceau_gui.study.pretrained import models_folder
     from faceau_gui.study.project import Study
 
-    options = AddOptions(subject, subject_from, group, neutral, stills, fps, cropped)
-    models_folder(models)
+    options = adding.AddOptions(subject, subject_from, group, neutral, stills, fps, cropped)
+    adding.check_project_path(project)
+    if models or not no_analysis:
+        models_folder(models)
     with progress_bar() as progress:
-        sources, refusals = inspect_sources(media, options, progress)
-    fail_with(refusals, "Nothing was added.")
+        sources, refusals = adding.inspect_sources(media, options, progress)
+    fail_with(refusals or adding.unused_options(sources), "Nothing was added.")
     with Study(project, create=True) as study:
-        added = add_sources(study, sources)
+        added = adding.add_sources(study, sources)
         for _, outcome in added:
             out.print(outcome)
         if no_analysis:
@@ -104,19 +106,21 @@ def export(
             person = exporting.exported_coder(study, coder)
         if not suggestions:
             exporting.export_codes(study, target, person, progress)
-        elif saved := batch.saved_suggestions(study):
-            exporting.export_suggestions(study, target, saved, progress)
         else:
-            with Study(project) as writer:
-                fresh, failures = batch.train(writer, progress, models)
+            if (found := batch.saved_suggestions(study)) is None:
+                with Study(project) as writer:
+                    found, failures = batch.train(writer, progress, models)
                 warn(failures)
-                exporting.export_suggestions(writer, target, fresh, progress)
+            if not found.aus:
+                warn([f"The suggestions are empty. {found.summary()}."])
+            exporting.export_suggestions(study, target, found, progress)
     out.print(
         f"Wrote {'suggestions' if suggestions else f'the codes of {person.name}'} to {target}"
     )
 
 
-@app.command()
+# So that -1 is refused as a frame number, and not as an option.
+@app.command(context_settings={"ignore_unknown_options": True})
 def frame(
     project: Project,
     media: Annotated[str, Argument(metavar="MEDIA", help="The media's name in the project.")],

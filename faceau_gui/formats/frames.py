@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,11 @@ from faceau_gui.formats.table import Row, as_text, from_text, read_table, write_
 
 _KEYS = ("media", "frame", "time", "subject")
 _AU_COLUMN = re.compile(r"au[ _]?0*(\d{1,3})(?:[ _](side|p|suggested|r|c))?")
-_FRAME = re.compile(r"(\d{1,12})(?:[.,]0|\.00)?", re.ASCII)
+_PY_FEAT_COLUMNS = ("facerectx", "facescore", "input")
+# R writes frame 100000 as 1e+05. A spreadsheet's 1.23E+05 has lost digits, so it does not match.
+_FRAME = re.compile(r"(\d{1,12})(?:[.,]0|\.00)?|(\d[eE]\+0\d)", re.ASCII)
+# Rows become arrays this many at a time, as a row of Python strings is twenty times the size.
+_CHUNK_ROWS = 2048
 # R, pandas and spreadsheets have their own spellings of nothing, 0 and 1.
 _MISSING = ("", "NA", "N/A", "#N/A", "NAN", "<NA>", "NULL")
 _VALUES = (
@@ -36,7 +40,7 @@ class CodedRows:
 
     media: str
     subject: str
-    lines: list[int]
+    lines: NDArray[np.int64]
     frames: NDArray[np.int64]
     cells: dict[int, Cells]  # for each AU, one entry per row
 
@@ -60,17 +64,13 @@ def read_frames(path: Path) -> tuple[list[CodedRows], list[str]]:
         "a `frame` column and AU columns such as `AU12`",
     )
     columns, ignored = _columns(path, header)
-    groups: dict[tuple[str, ...], list[Row]] = defaultdict(list)
-    for line, cells in rows:
-        if any(cells[len(header) :]):
-            raise FaceauError(f"{path}, line {line}: more cells than the header has columns")
-        if cells != header:  # files joined end to end repeat their header
-            cells += [""] * (len(header) - len(cells))
-            names = (cells[columns[key]] if key in columns else "" for key in ("media", "subject"))
-            groups[tuple(names)].append((line, cells))
-    if not groups:
+    parts: dict[tuple[str, str], list[CodedRows]] = defaultdict(list)
+    while chunk := list(islice(rows, _CHUNK_ROWS)):
+        for names, group in _by_track(path, header, columns, chunk).items():
+            parts[names].append(_parse(path, columns, *names, rows=group))
+    if not parts:
         raise FaceauError(f"{path}: there are no rows below the header")
-    return [_parse(path, columns, *names, rows=rows) for names, rows in groups.items()], ignored
+    return list(map(_concatenate, parts.values())), ignored
 
 
 def write_frames(path: Path, columns: Sequence[str], tracks: Iterable[TrackColumns]) -> None:
@@ -119,7 +119,7 @@ def _columns(path: Path, header: list[str]) -> tuple[dict[str, int], list[str]]:
     for index, title in enumerate(header):
         name = title.lower()
         au = _AU_COLUMN.fullmatch(name)
-        if name == "facerectx" or (au and au[2] not in (None, "side")):
+        if name in _PY_FEAT_COLUMNS or (au and au[2] not in (None, "side")):
             raise FaceauError(
                 f"{path}: column {title} shows that this is a model's output,"
                 " which cannot be imported as a person's codes"
@@ -141,22 +141,52 @@ def _columns(path: Path, header: list[str]) -> tuple[dict[str, int], list[str]]:
     return columns, ignored
 
 
+def _by_track(
+    path: Path, header: list[str], columns: dict[str, int], rows: list[Row]
+) -> dict[tuple[str, str], list[Row]]:
+    """Rows of the header's length, by media and subject."""
+    groups = defaultdict(list)
+    media, subject = columns.get("media"), columns.get("subject")
+    for line, cells in rows:
+        if any(cells[len(header) :]):
+            raise FaceauError(f"{path}, line {line}: more cells than the header has columns")
+        if cells != header:  # files joined end to end repeat their header
+            cells += [""] * (len(header) - len(cells))
+            names = "" if media is None else cells[media], "" if subject is None else cells[subject]
+            groups[names].append((line, cells))
+    return groups
+
+
+def _concatenate(parts: list[CodedRows]) -> CodedRows:
+    lanes = {
+        au: Cells(
+            np.concatenate([part.cells[au].values for part in parts]),
+            np.concatenate([part.cells[au].sides for part in parts]),
+        )
+        for au in parts[0].cells
+    }
+    lines = np.concatenate([part.lines for part in parts])
+    frames = np.concatenate([part.frames for part in parts])
+    return CodedRows(parts[0].media, parts[0].subject, lines, frames, lanes)
+
+
 def _parse(
     path: Path, columns: dict[str, int], media: str, subject: str, *, rows: list[Row]
 ) -> CodedRows:
-    lines = [line for line, _ in rows]
+    lines = np.array([line for line, _ in rows], np.int64)
+    table = list(zip(*(cells for _, cells in rows), strict=False))
 
     def parsed(name: str, meanings: Mapping[str, object], allowed: str) -> list[Any]:
-        texts = [cells[columns[name]] for _, cells in rows]
-        values = [meanings.get(text.upper()) for text in texts]
+        texts = table[columns[name]]
+        values = list(map(meanings.get, map(str.upper, texts)))
         if None in values:
             bad = values.index(None)
             raise FaceauError(f"{path}, line {lines[bad]}: {name} is {texts[bad]!r}; {allowed}")
         return values
 
-    matches = (_FRAME.fullmatch(cells[columns["frame"]]) for _, cells in rows)
-    numbers = {match[0]: int(match[1]) for match in matches if match}
-    frames = np.array(parsed("frame", numbers, "it must be a whole number from 0"), np.int64)
+    matches = filter(None, map(_FRAME.fullmatch, table[columns["frame"]]))
+    numbers = {match[0].upper(): int(match[1] or float(match[2])) for match in matches}
+    frames = np.array(parsed("frame", numbers, "use a whole number from 0, in digits only"))
     lanes = {}
     for name in columns:
         if name.startswith("AU") and not name.endswith("_side"):

@@ -18,7 +18,7 @@ _TITLE_ROWS = 50
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 Row = tuple[int, list[str]]
-"""A line number and the cells on it."""
+"""A row's last line number, and its cells."""
 
 
 def read_table(
@@ -27,17 +27,17 @@ def read_table(
     """The header, and the rows below it that are not empty. A title above the header is skipped."""
     text = _read_text(path)
     for delimiter in ",;\t|":
-        rows = _rows(path, text, delimiter)
-        for _, cells in islice(rows, _TITLE_ROWS):
+        for line, cells in islice(_rows(path, text, delimiter, 0), _TITLE_ROWS):
             if is_header(cells):
-                return cells, rows
+                return cells, _rows(path, text, delimiter, line)
     raise FaceauError(f"{path}: found no header row with {expected}")
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write UTF-8, tab-separated for `.tsv`. Pass users' text through `as_text` first."""
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
+        delimiter = "\t" if path.suffix.lower() == ".tsv" else ","
+        writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
         writer.writerow(header)
         writer.writerows(rows)
 
@@ -61,16 +61,20 @@ def _read_text(path: Path) -> str:
         raise FaceauError(f"{path}: {error.strerror}") from error
     text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
-        raise FaceauError(f"{path}: this is not a text table; save it as CSV UTF-8")
+        raise FaceauError(f"{path}: this is not a text table; save a spreadsheet as CSV UTF-8")
     return str(text)
 
 
-def _rows(path: Path, text: str, delimiter: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+def _rows(path: Path, text: str, delimiter: str, header_line: int) -> Iterator[Row]:
+    """Strict below the header, where a quote that never closes would swallow every later row."""
+    lines = islice(io.StringIO(text, newline=""), header_line, None)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=header_line > 0)
+    line = header_line
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
-            if any(cells):
-                yield reader.line_num, cells
+            line = header_line + reader.line_num
+            if any(cells := list(map(str.strip, row))):
+                yield line, cells
     except csv.Error as error:
-        raise FaceauError(f"{path}, line {reader.line_num}: {error}") from error
+        message = f"a quotation mark is out of place or never closed ({error})"
+        raise FaceauError(f"{path}, line {line + 1}: {message}") from error

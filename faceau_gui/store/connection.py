@@ -14,6 +14,8 @@ _CAUSES = {
     sqlite3.SQLITE_CORRUPT: "the file is damaged; restore it from a backup",
     sqlite3.SQLITE_FULL: "the disk is full; free some space and try again",
     sqlite3.SQLITE_READONLY: "the file or its folder is read-only",
+    sqlite3.SQLITE_CANTOPEN: "the file cannot be opened; check its permissions and its folder's",
+    sqlite3.SQLITE_IOERR: "the disk failed or is full; check it and try again",
     sqlite3.SQLITE_BUSY: "another program is using the file; try again",
 }
 
@@ -37,6 +39,8 @@ def connect(path: Path, *, writable: bool, foreign_keys: bool = True) -> sa.Engi
 @contextmanager
 def transaction(engine: sa.Engine, path: Path) -> Iterator[sa.Connection]:
     """All or nothing, on a connection of its own, so any thread may call it."""
+    if not path.exists():  # SQLite would leave an empty file in its place
+        raise FaceauError(f"{path}: the file was moved or deleted, or its drive is not connected")
     try:
         with engine.begin() as connection:
             yield connection

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,6 +16,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import new_uuid
+from faceau_gui.files import writing
 from faceau_gui.store import schema
 from faceau_gui.store.connection import connect, transaction
 from faceau_gui.store.records import Change, FaceBlock, Record
@@ -40,20 +42,24 @@ class ProjectFile:
             raise FaceauError(f"{path}: this is a folder, not a project file")
         if not create and not path.exists():
             raise FaceauError(f"{path}: there is no such project")
-        version = self._version(create)
+        current = self._version(create) == schema.FORMAT_VERSION
+        if writable or not current:
+            self._become_writer()
         try:
-            if writable or version != schema.FORMAT_VERSION:
-                self._become_writer()
-            if version != schema.FORMAT_VERSION:
-                from faceau_gui.store.upgrade import upgrade  # Alembic is slow to import
-
-                upgrade(path, version)
+            if not current:
+                self._upgrade(create)
         except BaseException:
             self.close()
             raise
+        if not writable:
+            self.close()
 
     def close(self) -> None:
-        self._lock.release()
+        if self._lock.is_locked:
+            # Deleted while still held, so that it cannot be the next writer's lock that goes.
+            with suppress(OSError):
+                Path(self._lock.lock_file).unlink()
+            self._lock.release()
 
     def load(self) -> tuple[list[Record], list[FaceBlock]]:
         with transaction(self._reading, self.path) as connection:
@@ -88,6 +94,12 @@ class ProjectFile:
             row = connection.execute(query).one()
         return StoredFrames(_unpack(row.arrays), row.files)
 
+    def rename_images(self, media: str, files: Sequence[str]) -> None:
+        """Record new file names for the same images."""
+        with transaction(self._writing, self.path) as connection:
+            query = schema.frames.update().where(schema.frames.c.media == media)
+            connection.execute(query, {"files": list(files)})
+
     def save_boxes(
         self, track: str, first: int, finder: str, boxes: NDArray[np.float32], stamp: int = 0
     ) -> FaceBlock:
@@ -116,14 +128,27 @@ class ProjectFile:
                 raise FaceauError(f"{self.path}: this is not a faceau project")
             return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
-    def _become_writer(self) -> None:
+    def _upgrade(self, create: bool) -> None:
+        from faceau_gui.store.upgrade import upgrade  # Alembic is slow to import
+
+        # Read again under the lock: another program may have got there first.
+        if (version := self._version(create)) == schema.FORMAT_VERSION:
+            return
+        is_new = not self.path.exists()
         try:
-            self._lock.acquire()
-        except Timeout:
-            message = "another window or command has it open; close that first"
-            raise FaceauError(f"{self.path}: {message}") from None
-        except OSError as error:
-            raise FaceauError(f"{self.path}: cannot be written: {error.strerror}") from error
+            upgrade(self.path, version)
+        except BaseException:
+            if is_new:
+                self.path.unlink(missing_ok=True)
+            raise
+
+    def _become_writer(self) -> None:
+        with writing(self.path):
+            try:
+                self._lock.acquire()
+            except Timeout:
+                message = "another window or command has it open; close that first"
+                raise FaceauError(f"{self.path}: {message}") from None
 
 
 def _apply(connection: sa.Connection, changes: Sequence[Change]) -> None:
@@ -169,7 +194,8 @@ def _log(
         }
         for change in changes
     ]
-    connection.execute(schema.change.insert(), rows)
+    if rows:
+        connection.execute(schema.change.insert(), rows)
     return uuid
 
 

@@ -8,7 +8,7 @@ from alembic.config import Config
 from alembic.script import ScriptDirectory
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.files import replacing
+from faceau_gui.files import replacing, writing
 from faceau_gui.store.connection import connect, transaction
 from faceau_gui.store.schema import APPLICATION_ID
 
@@ -19,7 +19,10 @@ def upgrade(path: Path, version: str | None, migrations: Path = MIGRATIONS) -> N
     """Migrate from `version` (None for a new file). The caller holds the writer's lock."""
     config = Config()
     config.set_main_option("script_location", str(migrations).replace("%", "%%"))
-    if version is not None:
+    if version is None:
+        with writing(path):
+            path.touch()
+    else:
         known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
         if version not in known:
             raise FaceauError(f"{path}: saved by a newer faceau-gui; upgrade to open it")

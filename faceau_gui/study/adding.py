@@ -1,5 +1,6 @@
 """Adding, renaming and removing media."""
 
+import mimetypes
 import os
 import re
 from collections import Counter
@@ -12,10 +13,13 @@ from typing import Any
 from faceau_gui.errors import FaceauError
 from faceau_gui.media.index import MediaIndex, index_media
 from faceau_gui.progress import Progress, silent
-from faceau_gui.store.project_file import StoredFrames
+from faceau_gui.store.project_file import ProjectFile, StoredFrames
 from faceau_gui.store.records import Change, Media, Record, Subject, Track
 from faceau_gui.study.names import clean_name, counted, path_endings
-from faceau_gui.study.project import Study
+from faceau_gui.study.project import SUFFIX, Study
+
+# Video that not every system's table of media types knows.
+_VIDEO_SUFFIXES = (".m2ts", ".m4v", ".mkv", ".mts", ".mxf", ".ts", ".wmv")
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ class AddOptions:
             raise FaceauError("give --subject or --subject-from, not both")
         if self.stills and self.fps is not None:
             raise FaceauError("give --stills or --fps, not both: unrelated stills have no rate")
+        _group_name(self.group or "")
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,30 @@ class Source:
     index: MediaIndex
     subject: str | None
     options: AddOptions
+
+
+def check_project_path(path: Path) -> None:
+    """Refuse a place that media cannot be added to, before any time goes into reading it."""
+    kind = mimetypes.guess_type(path.name)[0] or ""
+    if kind.startswith(("video/", "image/")) or path.suffix.lower() in _VIDEO_SUFFIXES:
+        raise FaceauError(
+            f"{path}: this names media, not a project; give the project first, as in study{SUFFIX}"
+        )
+    if path.is_dir() or (path.exists() and path.stat().st_size):
+        ProjectFile(path.resolve(), writable=True).close()
+
+
+def unused_options(sources: Sequence[Source]) -> list[str]:
+    """Why --stills or --fps would have no effect, if it fits none of these sources."""
+    if not sources:
+        return []
+    options, kinds = sources[0].options, {source.index.kind for source in sources}
+    if (options.stills and "stills" not in kinds) or (
+        options.fps is not None and "sequence" not in kinds
+    ):
+        option = "--stills" if options.stills else "--fps"
+        return [f"{sources[0].path}: {option} is only for a folder of images"]
+    return []
 
 
 def inspect_sources(
@@ -86,7 +115,9 @@ def add_sources(study: Study, sources: Sequence[Source]) -> list[tuple[Track, st
     names = _Names(study, [s for s in sources if s.index.fingerprint not in media_by_content])
     after: dict[str, Record] = {}
     frames = {}
+    renamed_images = {}
     outcomes = []
+    at_path = {study.locate(media).resolve(): media for media in study.all(Media)}
     for source in sources:
         index, options = source.index, source.options
         media = media_by_content.get(index.fingerprint)
@@ -94,16 +125,20 @@ def add_sources(study: Study, sources: Sequence[Source]) -> list[tuple[Track, st
             media = _new_media(study, source, names.take(source.path))
             frames[media.uuid] = StoredFrames({"times": index.times, **index.seek}, index.files)
             outcome = f"added, {_extent(media)}"
-        elif media.removed or not study.locate(media).exists():
-            outcome = "restored with its codes" if media.removed else f"found at {source.path}"
-            media = replace(media, removed=False, **_paths(study, source.path))
-        elif study.locate(media).samefile(source.path):
-            _check_same_kind(media, source)
-            outcome = "already in the project"
-        else:
+            if (older := at_path.get(source.path.resolve())) and not older.removed:
+                outcome += f"; {older.name} had other content at this path, and keeps its codes"
+        elif not media.removed and _is_copy(study, media, source):
             outcome = f"{source.path}: not added, as it is a copy of {media.name}"
             outcomes.append((track_of[media.uuid], outcome))
             continue
+        else:
+            _check_same_kind(media, source)
+            outcome = "already in the project"
+            if media.removed or not _is_at(study, media, source.path):
+                outcome = "restored with its codes" if media.removed else f"found at {source.path}"
+                media = replace(media, removed=False, **_paths(study, source.path))
+            if index.files:
+                renamed_images[media.uuid] = index.files
         track = track_of.get(media.uuid)
         if track is None or source.subject is not None:
             name = source.subject or media.name
@@ -111,15 +146,22 @@ def add_sources(study: Study, sources: Sequence[Source]) -> list[tuple[Track, st
         else:
             subject = next(s for s in subjects.values() if s.uuid == track.subject)
         if options.group is not None:
-            subject = subjects[subject.name] = replace(subject, group=options.group.strip())
+            subject = subjects[subject.name] = replace(subject, group=_group_name(options.group))
         track = replace(track or Track(media.uuid, subject.uuid), subject=subject.uuid)
         if options.neutral is not None:
             track = replace(track, neutral_frame=options.neutral)
+        if track.uuid in before and (track, subject) != (
+            before[track.uuid],
+            before.get(subject.uuid),
+        ):
+            outcome += "; its details were updated"
         media_by_content[index.fingerprint], track_of[media.uuid] = media, track
         after |= {record.uuid: record for record in (subject, media, track)}
         outcomes.append((track, f"{media.name}: {outcome}"))
     changes = [Change(before.get(uuid), record) for uuid, record in after.items()]
     study.commit("Add media", changes, undoable=False, frames=frames)
+    for uuid, files in renamed_images.items():
+        study.file.rename_images(uuid, files)
     return outcomes
 
 
@@ -130,7 +172,7 @@ def describe_track(study: Study, track: Track, name: str, subject: str, group: s
     if name != media.name and any(other.name == name for other in study.all(Media)):
         raise FaceauError(f"There is already media named {name}")
     known = next((s for s in study.all(Subject) if s.name == subject), None)
-    person = replace(known or Subject(subject), group=group.strip())
+    person = replace(known or Subject(subject), group=_group_name(group))
     changes = [
         Change(known, person),
         Change(media, replace(media, name=name)),
@@ -157,7 +199,7 @@ class _Names:
 
     def take(self, path: Path) -> str:
         endings = [clean_name(e, "media") for e in path_endings(str(path)) if self._shared[e] == 1]
-        shortest = endings[0] if endings else path.name
+        shortest = endings[0] if endings else clean_name(path.name, "media")
         name = shortest
         for number in count(2):
             if name not in self._taken:
@@ -165,6 +207,30 @@ class _Names:
             name = f"{shortest} ({number})"
         self._taken.add(name)
         return name
+
+
+def _is_at(study: Study, media: Media, path: Path) -> bool:
+    return study.locate(media).exists() and study.locate(media).samefile(path)
+
+
+def _is_copy(study: Study, media: Media, source: Source) -> bool:
+    """Whether the media is still intact elsewhere. Its old path may hold another video by now."""
+    from faceau_gui.media.reader import open_reader
+
+    if _is_at(study, media, source.path):
+        return False
+    if media.uuid not in {saved.uuid for saved in study.all(Media)}:
+        return True
+    try:
+        with open_reader(study.locate(media), study.frame_index(media)) as reader:
+            reader.read(0)
+    except FaceauError:
+        return False
+    return True
+
+
+def _group_name(group: str) -> str:
+    return clean_name(group, "group") if group.strip() else ""
 
 
 def _subject_name(path: Path, options: AddOptions) -> str | None:
@@ -208,7 +274,7 @@ def _mean_rate(index: MediaIndex) -> float:
 
 def _check_same_kind(media: Media, source: Source) -> None:
     options, index = source.options, source.index
-    asked = options.stills or options.fps is not None
+    asked = index.kind != "video" and (options.stills or options.fps is not None)
     differs = index.kind != media.kind or _mean_rate(index) != media.fps
     if (asked and differs) or (options.cropped and not media.cropped):
         raise FaceauError(

@@ -1,6 +1,7 @@
 """Writing codes, suggestions and single frames to files."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from faceau_gui.errors import FaceauError
@@ -53,7 +54,7 @@ def export_suggestions(
     """The model's view of every frame, coded or not. No code is ever written here."""
 
     def columns(track: Track) -> Iterator[Columns]:
-        found = suggestions.for_track(track.uuid)
+        found = suggestions.for_track(track.uuid, study.spans(track.uuid))
         for au, probability in found.probability.items():
             yield frames.suggestion_columns(au, probability, found.suggested[au])
 
@@ -67,17 +68,22 @@ def export_pictures(study: Study, media_name: str, numbers: Sequence[int], folde
 
     from faceau_gui.media.reader import open_reader
 
-    media = study.media_of(TrackFinder(study).find(media_name))
-    targets = {number: folder / f"{number}.png" for number in numbers}
+    media = TrackFinder(study).find_media(media_name)
+    targets = {number: folder / f"{number}.png" for number in sorted(numbers)}
+    if folder.is_dir() and any(map(folder.samefile, _sources(study))):
+        raise FaceauError(f"{folder}: this is part of the study, and is never written to")
     for number, target in targets.items():
         if not 0 <= number < media.frame_count:
             raise FaceauError(f"{media.name} has frames 0–{media.frame_count - 1}, not {number}")
         _refuse_to_overwrite(study, target)
-    with open_reader(study.locate(media), study.frame_index(media)) as reader:
+    # No picture takes its name until all of them have been read.
+    with (
+        open_reader(study.locate(media), study.frame_index(media)) as reader,
+        ExitStack() as drafts,
+    ):
         for number, target in targets.items():
             png = cv2.imencode(".png", cv2.cvtColor(reader.read(number), cv2.COLOR_RGB2BGR))[1]
-            with replacing(target) as draft:
-                draft.write_bytes(png.tobytes())
+            drafts.enter_context(replacing(target)).write_bytes(png.tobytes())
 
 
 def check_table_target(study: Study, path: Path) -> None:
@@ -87,13 +93,12 @@ def check_table_target(study: Study, path: Path) -> None:
 
 
 def _refuse_to_overwrite(study: Study, target: Path) -> None:
-    if not target.exists():
-        return
-    for source in (study.path, *map(study.locate, study.all(Media))):
-        if source.exists() and (
-            source.samefile(target) or (target.suffix == ".png" and source.samefile(target.parent))
-        ):
-            raise FaceauError(f"{target}: this is part of the study, and is never written over")
+    if target.exists() and any(map(target.samefile, _sources(study))):
+        raise FaceauError(f"{target}: this is part of the study, and is never written over")
+
+
+def _sources(study: Study) -> Iterator[Path]:
+    return filter(Path.exists, (study.path, *map(study.locate, study.all(Media))))
 
 
 def _write(

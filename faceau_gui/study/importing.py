@@ -8,8 +8,8 @@ import numpy as np
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import FACS_CODES
-from faceau_gui.facs.labels import UNKNOWN, Cells
-from faceau_gui.facs.spans import Origin, State
+from faceau_gui.facs.labels import PRESENT, UNKNOWN, Cells, runs
+from faceau_gui.facs.spans import Origin, State, erase, overlay
 from faceau_gui.formats.frames import CodedRows, read_frames
 from faceau_gui.store.records import Change, Coder, Track
 from faceau_gui.study.coding import Lane, coder_for, scheme_changes
@@ -42,7 +42,7 @@ class ImportReport:
 def import_frames(
     study: Study, paths: Sequence[Path], *, coder: str | None = None, media: str | None = None
 ) -> ImportReport:
-    """A filled cell replaces the coder's code on that frame. An empty cell changes nothing."""
+    """A filled cell replaces the coder's code or side on that frame. An empty one keeps it."""
     person = coder_for(study, coder)
     finder = TrackFinder(study)
     incoming: dict[tuple[Track, int], Cells] = {}
@@ -58,21 +58,26 @@ def import_frames(
                 raise FaceauError(f"{path}, line {rows.lines[0]}: {error}") from None
             _gather(study, path, rows, track, incoming)
 
-    changes = [] if person in study.all(Coder) else [Change(None, person)]
+    changes: list[Change] = []
     codes = replaced = 0
     for (track, au), cells in incoming.items():
         lane = Lane(study, track, person.uuid, au)
         present = Cells.of(lane.spans, len(cells.values))
         codes += int(np.count_nonzero(cells.values))
+        keeps_side = (cells.values >= PRESENT) & (cells.sides == "")
+        cells.sides[keeps_side] = present.sides[keeps_side]
         # Frames that already agree are left alone, so events keep their apex and comment.
-        same = (cells.values == present.values) & (
-            (cells.sides == present.sides) | (cells.sides == "")
-        )
+        same = (cells.values == present.values) & (cells.sides == present.sides)
         cells.values[same], cells.sides[same] = UNKNOWN, ""
         replaced += int(np.count_nonzero(cells.values * present.values))
         like = lane.span((0, 0), State.PRESENT, Origin.IMPORTED)
-        new = cells.spans(like, stills=study.media_of(track).stills)
-        changes += differences(lane.spans, lane.with_spans(new))
+        stills = study.media_of(track).stills
+        # Erased first, since a right event that is only laid over a left one would keep both.
+        kept = erase(lane.spans, runs(cells.values != UNKNOWN))
+        spans = overlay(kept, cells.spans(like, stills=stills), join=not stills)
+        changes += differences(lane.spans, spans)
+    if changes and person not in study.all(Coder):
+        changes.append(Change(None, person))
     known = {entry.au for entry in study.scheme}
     new_aus = sorted({au for _, au in incoming} - known)
     changes += scheme_changes(study, [*known, *new_aus])

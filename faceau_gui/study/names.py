@@ -1,5 +1,6 @@
 """Names as people type them: checking new ones and finding what they refer to."""
 
+import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -7,7 +8,7 @@ from difflib import get_close_matches
 from pathlib import PurePosixPath
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.store.records import Track
+from faceau_gui.store.records import Media, Track
 from faceau_gui.study.project import Study
 
 
@@ -35,13 +36,20 @@ class TrackFinder:
         for track in study.tracks:
             media = study.media_of(track)
             self._by_name[media.name].append(track)
-            for ending in {
-                _loose(name) for name in (media.name, *path_endings(media.absolute_path))
-            }:
+            # Both, since the study's folder may have moved since the media was added.
+            paths = media.absolute_path, os.path.normpath(study.path.parent / media.relative_path)
+            endings = (ending for path in paths for ending in path_endings(path))
+            for ending in set(map(_loose, (media.name, *endings))):
                 self._by_ending[ending].append(track)
 
     def candidates(self, name: str) -> list[Track]:
         return self._by_name.get(name) or self._by_ending.get(_loose(name), [])
+
+    def find_media(self, name: str) -> Media:
+        """Unlike `find`, this needs no subject where a media shows two."""
+        tracks = self.candidates(name)
+        one_media = len({track.media for track in tracks}) == 1
+        return self._study.media_of(tracks[0] if one_media else self.find(name))
 
     def find(self, name: str, subject: str = "") -> Track:
         alike = self._by_ending.get(_loose(name), [])
@@ -71,7 +79,7 @@ def counted(number: int, noun: str) -> str:
 
 def _loose(name: str) -> str:
     return (
-        unicodedata.normalize("NFC", name)
+        unicodedata.normalize("NFKC", name)
         .replace("\\", "/")
         .removeprefix("./")
         .strip("/")

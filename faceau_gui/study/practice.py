@@ -6,6 +6,7 @@ from pathlib import Path
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.labels import Cells, runs
 from faceau_gui.facs.spans import Origin, Span, State, in_order
+from faceau_gui.files import writing
 from faceau_gui.practice.clips import write_clip
 from faceau_gui.practice.script import AUS, ScriptedEvent, write_script
 from faceau_gui.progress import Progress, silent
@@ -26,7 +27,6 @@ def practice_project(
     """Make the project unless it is there already, with whatever the user has done in it."""
     folder = folder or home() / "practice"
     path = folder / f"practice{SUFFIX}"
-    folder.mkdir(parents=True, exist_ok=True)
     clips = [folder / f"synthetic-{person + 1}.mp4" for person in range(len(CODED_SHARES))]
     scripts = [write_script(person, frames) for person in range(len(clips))]
     for person, clip in enumerate(clips):
@@ -35,7 +35,8 @@ def practice_project(
             progress("Drawing the practice clips", before + done, len(clips) * frames)
 
         if not clip.exists():
-            write_clip(clip, person, scripts[person], frames, progress=report)
+            with writing(clip):
+                write_clip(clip, person, scripts[person], frames, progress=report)
     with Study(path, create=True) as study:
         # The codes are the last step, so a project that has ever had a coder is complete.
         if study.project.coder is None:

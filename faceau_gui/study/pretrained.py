@@ -62,7 +62,10 @@ class Pretrained:
         self._progress("Loading the feature model", 0, 0)
         from faceau_gui.learning.encoder import Encoder
 
-        return Encoder(weights.parent)
+        try:
+            return Encoder(weights.parent)
+        except FaceauError as error:
+            raise ModelUnavailable(str(error)) from error
 
     def _in_folder(self, repository: str, name: str) -> Path | None:
         if folder := models_folder(self._folder):
@@ -73,7 +76,7 @@ class Pretrained:
 
 
 def _download(repository: str, name: str, progress: Progress) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
     from huggingface_hub.utils import logging
     from tqdm import tqdm
 
@@ -91,6 +94,8 @@ def _download(repository: str, name: str, progress: Progress) -> Path:
 
     progress(what, 0, 0)
     logging.set_verbosity_error()
+    # Plain HTTP reports progress on this thread, where Cancelled can stop the download.
+    constants.HF_HUB_DISABLE_XET = True
     try:
         return Path(hf_hub_download(repository, name, token=False, tqdm_class=Reporter))
     except Exception as error:  # the hub, the HTTP client and the disk each have their own errors

@@ -27,9 +27,14 @@ class Settings:
     @classmethod
     def load(cls) -> "Settings":
         try:
-            return cls(**json.loads((home() / "settings.json").read_bytes()))
+            saved = dict(json.loads((home() / "settings.json").read_bytes()))
         except (OSError, ValueError, TypeError):
             return cls()
+        # Another version of the app may have saved other keys, which must not cost the known ones.
+        kinds = {name: type(default) for name, default in asdict(cls()).items()}
+        return cls(
+            **{name: value for name, value in saved.items() if type(value) is kinds.get(name)}
+        )
 
     def save(self) -> None:
         with replacing(home() / "settings.json") as draft:

@@ -1,0 +1,41 @@
+"""Projects whose media is only an index, for tests that never look at a picture."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from faceau_gui.facs.labels import CELLS, Cells
+from faceau_gui.media.index import MediaIndex
+from faceau_gui.study.adding import AddOptions, Source, add_sources
+from faceau_gui.study.coding import Lane, choose_coder
+from faceau_gui.study.project import Study
+
+
+def new_study(folder: Path, *names: str, frames: int = 10, kind: str = "video") -> Study:
+    study = Study(folder / "study.faceau", create=True)
+    indexes = {
+        name: MediaIndex(kind, name, 96, 64, np.arange(frames) / 25, {}, ()) for name in names
+    }
+    add_sources(study, [Source(folder / n, i, None, AddOptions()) for n, i in indexes.items()])
+    return study
+
+
+def lane_of(study: Study, au: int = 12, track: int = 0) -> Lane:
+    return Lane(study, study.tracks[track], choose_coder(study).uuid, au)
+
+
+def drawn(lane: Lane) -> str:
+    """A lane's cells, with a dot for unknown."""
+    cells = Cells.of(lane.spans, lane.study.media_of(lane.track).frame_count)
+    return "".join(CELLS[value] or "." for value in cells.values)
+
+
+def sql(path: Path, statement: str) -> list[tuple]:
+    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        return connection.execute(statement).fetchall()
+
+
+def contents(folder: Path) -> dict[Path, bytes | None]:
+    return {path: path.read_bytes() if path.is_file() else None for path in folder.rglob("*")}
