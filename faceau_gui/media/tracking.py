@@ -7,8 +7,6 @@ A track has one float32 row per frame. Rows are stored in project files, so the 
          box. 0 while the finder sees it; -1 where the box owes nothing to the frame before (a
          still, a cut, the end of a gap). NaN without a box.
     4-5  Where the nearest other face was last seen: x, y. NaN if the person is alone.
-
-To go on from a box that a coder drew, end `earlier` with that box and NaN in the other columns.
 """
 
 from collections.abc import Callable, Iterable
@@ -60,9 +58,16 @@ def track_faces(
     return tracker.finish()
 
 
-def find_in_stills(images: Iterable[Image | None], finder: FaceFinder) -> Rows:
-    """One row per unrelated still, with its largest face."""
-    return _still_rows(images, finder.find)
+def find_in_stills(
+    images: Iterable[Image | None], finder: FaceFinder, near: Boxes | None = None
+) -> Rows:
+    """One row per unrelated still, with its largest face, or the one nearest to a place."""
+
+    def find(image: Image) -> Boxes:
+        faces = finder.find(image)
+        return faces if near is None else faces[_distances(faces, near).argsort()]
+
+    return _still_rows(images, find)
 
 
 def whole_images(images: Iterable[Image | None]) -> Rows:

@@ -150,4 +150,8 @@ class FaceBlock:
         cls, track: str, first: int, finder: str, boxes: NDArray[np.float32], stamp: int = 0
     ) -> "FaceBlock":
         faces = int(np.isfinite(boxes[:, 0]).sum())
-        return cls(track, first, finder, faces, zlib.crc32(boxes.tobytes()), stamp)
+        return cls(track, first, finder, faces, cls.checksum_of(boxes), stamp)
+
+    @staticmethod
+    def checksum_of(boxes: NDArray[np.float32]) -> int:
+        return zlib.crc32(boxes.tobytes())

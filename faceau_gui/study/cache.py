@@ -4,7 +4,8 @@ import shutil
 import zipfile
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +75,24 @@ class FeatureBlock:
         except (OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile, zlib.error) as error:
             self.path.unlink(missing_ok=True)
             raise CacheMiss(f"{self.path}: the cached features are missing or damaged") from error
+
+    def adopt(self, squares: NDArray[np.float32]) -> bool:
+        """Take over a superseded file that holds the features of these very crops, if any."""
+        for path in self._superseded():
+            with suppress(CacheMiss, OSError):
+                (cropped,) = replace(self, path=path).read("squares")
+                if np.array_equal(cropped, squares, equal_nan=True):
+                    path.replace(self.path)
+                    return True
+        return False
+
+    def delete_superseded(self) -> None:
+        for path in self._superseded():
+            with suppress(OSError):  # Windows refuses while another thread reads it
+                path.unlink()
+
+    def _superseded(self) -> set[Path]:
+        return set(self.path.parent.glob(f"{self.first // BLOCK_FRAMES}-*.npz")) - {self.path}
 
     def grids(self) -> NDArray[np.float32]:
         grids, scales = self.read("grids", "scales")

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
@@ -15,6 +16,7 @@ from faceau_gui.facs.spans import Span, in_order
 from faceau_gui.media.index import MediaIndex
 from faceau_gui.store.project_file import ProjectFile, StoredFrames
 from faceau_gui.store.records import (
+    Anchor,
     Change,
     Coder,
     FaceBlock,
@@ -26,6 +28,7 @@ from faceau_gui.store.records import (
     Subject,
     Track,
 )
+from faceau_gui.study.anchors import Anchors, unstamped
 from faceau_gui.study.cache import BLOCK_FRAMES, Cache, FeatureBlock
 
 SUFFIX = ".faceau"
@@ -55,13 +58,13 @@ class Study:
         self.redo_stack: list[Edit] = []
         self._records: dict[type, dict[str, Any]] = defaultdict(dict)
         self._lanes: dict[str, dict[tuple[str, int], tuple[Span, ...]]] = defaultdict(dict)
-        self._face_blocks: dict[str, list[FaceBlock]] = defaultdict(list)
-        self._feature_blocks: dict[str, list[FeatureBlock]] = {}
+        self._face_blocks: dict[str, dict[int, FaceBlock]] = defaultdict(dict)
+        self._current: dict[str, tuple[list[FaceBlock], list[FeatureBlock]]] = {}
         try:
             records, blocks = self.file.load()
             self._remember([Change(None, record) for record in records])
-            for block in sorted(blocks, key=lambda block: block.first):
-                self._face_blocks[block.track].append(block)
+            for block in blocks:
+                self._face_blocks[block.track][block.first] = block
             if not self.all(Project):
                 made: list[Record] = [Project(), *map(scheme_entry, PRESETS[DEFAULT_PRESET])]
                 self.commit("New project", [Change(None, new) for new in made], undoable=False)
@@ -133,17 +136,30 @@ class Study:
 
     def feature_blocks(self, track: str) -> list[FeatureBlock]:
         """Where the features of each tracked block belong; they may not be there yet."""
-        if track not in self._feature_blocks:
-            boxes = self._face_blocks[track]
-            blocks = [self.cache.feature_block(track, boxes, n) for n in range(len(boxes))]
-            self._feature_blocks[track] = blocks
-        return self._feature_blocks[track]
+        return self._current_blocks(track)[1]
+
+    def anchors(self, track: str) -> Anchors:
+        own = (anchor for anchor in self.all(Anchor) if anchor.track == track)
+        known = self._records[Track].get(track)
+        return Anchors(own, stills=known is not None and self.media_of(known).stills)
+
+    def saved_boxes(self, track: str) -> dict[int, tuple[FaceBlock, NDArray[np.float32]]]:
+        """Each saved block by its first frame, including those that an anchor has outdated."""
+        blocks = self._face_blocks[track]
+        rows = {FaceBlock.checksum_of(boxes): boxes for boxes in self.file.boxes(track)}
+        return {n: (b, rows[b.checksum]) for n, b in blocks.items() if b.checksum in rows}
+
+    def frames_tracked(self, track: Track) -> int:
+        """How many frames from the start have boxes, or known gaps, that are up to date."""
+        blocks = len(self.feature_blocks(track.uuid))
+        return min(blocks * BLOCK_FRAMES, self.media_of(track).frame_count)
 
     def frames_with_face(self, track: Track) -> int:
-        return sum(block.faces for block in self._face_blocks[track.uuid])
+        return sum(block.faces for block in self._current_blocks(track.uuid)[0])
 
     def finder_of(self, track: Track) -> str | None:
-        return ", ".join(dict.fromkeys(b.finder for b in self._face_blocks[track.uuid])) or None
+        blocks = self._current_blocks(track.uuid)[0]
+        return ", ".join(dict.fromkeys(block.finder for block in blocks)) or None
 
     def frames_analysed(self, track: Track) -> int:
         frame_count = self.media_of(track).frame_count
@@ -154,10 +170,24 @@ class Study:
         return self.frames_analysed(track) == self.media_of(track).frame_count
 
     def save_boxes(self, track: str, first: int, finder: str, boxes: NDArray[np.float32]) -> None:
-        block = self.file.save_boxes(track, first, finder, boxes)
-        position = first // BLOCK_FRAMES
-        self._face_blocks[track][position : position + 1] = [block]
-        self._feature_blocks.pop(track, None)
+        """Boxes from a job that began before the track's anchors last changed are dropped."""
+        rows, stamp = unstamped(boxes)
+        if track in self._records[Track] and stamp == self.anchors(track).stamp(first):
+            self._face_blocks[track][first] = self.file.save_boxes(
+                track, first, finder, rows, stamp
+            )
+            self._current.pop(track, None)
+
+    def _current_blocks(self, track: str) -> tuple[list[FaceBlock], list[FeatureBlock]]:
+        """The blocks up to the first that is missing or outdated."""
+        if track not in self._current:
+            anchors = self.anchors(track)
+            saved = self._face_blocks[track].items()
+            current = {n: block for n, block in saved if block.stamp == anchors.stamp(n)}
+            boxes = [current[n] for n in takewhile(current.__contains__, count(0, BLOCK_FRAMES))]
+            features = [self.cache.feature_block(track, boxes, n) for n in range(len(boxes))]
+            self._current[track] = boxes, features
+        return self._current[track]
 
     def commit(
         self,
@@ -196,6 +226,7 @@ class Study:
             return None
         edit = source[-1]
         changes = [change.reversed() for change in edit.changes]
+        changes += self._orphans(changes)
         uuid = self.file.commit(
             f"{verb}: {edit.description}", changes, coder=self.project.coder, reverts=edit.uuid
         )
@@ -203,6 +234,20 @@ class Study:
         target.append(Edit(uuid, edit.description, changes))
         self._remember(changes)
         return edit
+
+    def _orphans(self, changes: Sequence[Change]) -> list[Change]:
+        """What was put on a track outside the undo history goes and comes back with the track.
+
+        Codes never do: the file refuses to lose a track that still has any.
+        """
+        gone = {change.record.uuid for change in changes if change.after is None}
+        return [
+            Change(record, None)
+            for kind, records in self._records.items()
+            if kind is not Span
+            for record in records.values()
+            if getattr(record, "track", None) in gone and record.uuid not in gone
+        ]
 
     def _remember(self, changes: Sequence[Change]) -> None:
         touched: dict[tuple[str, str, int], set[str]] = defaultdict(set)
@@ -212,6 +257,12 @@ class Study:
                 del records[change.record.uuid]
             else:
                 records[change.after.uuid] = change.after
+            if isinstance(change.record, Anchor):
+                self._current.pop(change.record.track, None)
+            if isinstance(change.before, Track) and change.after is None:
+                self._face_blocks.pop(change.before.uuid, None)
+                self._current.pop(change.before.uuid, None)
+                self.cache.forget(change.before.uuid)
             for span in (change.before, change.after):
                 if isinstance(span, Span):
                     touched[span.track, span.coder, span.au].add(span.uuid)

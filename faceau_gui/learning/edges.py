@@ -1,0 +1,118 @@
+"""An event's onset and offset from its apex, in any signal of frames × dimensions.
+
+The signal is projected on the direction from rest to the apex, so that other movements hardly
+count. The edges are where that curve has fallen most of the way back.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from faceau_gui.facs.spans import Stretch
+
+Curve = NDArray[np.floating]
+
+REACH_SECONDS = 10.0
+"""Frames further than this from the apex are never looked at."""
+_NEAR_SECONDS = 4.0
+_FLANK_SECONDS = 0.4
+_FLOOR_SECONDS = 1.0
+_REFINEMENTS = 2
+_ROUGH_SHARE = 0.3
+# Directions that hold more than this share of all frame-to-frame change are damped.
+_JITTER_SHARE = 0.05
+_MODEL_WEIGHT = 0.5
+
+
+@dataclass(frozen=True)
+class Convention:
+    """Where a labeller puts the edges: shares of the way from rest to apex, less `lead` frames."""
+
+    onset: float
+    offset: float
+    lead: int = 0
+
+
+FACS = Convention(onset=0.25, offset=0.3)
+"""From the first visible trace to the last."""
+
+
+def find_edges(
+    signal: Curve,
+    apex: int,
+    fps: float,
+    probability: Curve | None = None,
+    convention: Convention = FACS,
+) -> Stretch:
+    """The first and last frame. `signal` has no gaps; `probability` is a model's, per frame."""
+    near = _around(apex, REACH_SECONDS * fps)
+    curve = _activation(signal[near], apex - near.start, fps)
+    # A model that does not see the event has nothing to say about its edges.
+    if probability is not None and probability[apex] >= 0.5:
+        belief = np.minimum(probability[near] / probability[apex], 1)
+        curve = curve + _MODEL_WEIGHT * np.nan_to_num(belief - curve)
+    before, after = _sides(curve, apex - near.start)
+    onset = apex - _extent(before, convention.onset, fps) - convention.lead
+    offset = apex + _extent(after, convention.offset, fps) - convention.lead
+    return max(onset, 0), max(offset, apex)
+
+
+def _activation(signal: Curve, apex: int, fps: float) -> Curve:
+    """How far each frame has gone from rest (0) towards the apex (1)."""
+    near = signal[_around(apex, _NEAR_SECONDS * fps)]
+    steps = np.diff(near, axis=0).astype(np.float64)
+    gram = steps @ steps.T
+    ridge = _JITTER_SHARE * np.trace(gram) + 1e-12
+    damping = np.linalg.inv(gram + ridge * np.eye(len(gram)))
+
+    def along(rest: Curve, event: Curve) -> Curve | None:
+        direction = event - rest
+        direction = direction - (damping @ (steps @ direction)) @ steps
+        curve = (signal - rest) @ direction
+        return curve / curve[apex] if curve[apex] > 0 else None
+
+    curve = along(_rest(near, signal, signal[apex]), signal[apex])
+    if curve is None:
+        return (np.arange(len(signal)) == apex).astype(np.float64)
+    # One frame also holds whatever else the face did just then. The whole event against the
+    # frames on either side of it does not.
+    for _ in range(_REFINEMENTS):
+        back, on = (_above(side, _ROUGH_SHARE) for side in _sides(curve, apex))
+        first, stop, flank = apex - back, apex + on + 1, max(1, round(_FLANK_SECONDS * fps))
+        outside = np.concatenate([signal[:first][-flank:], signal[stop:][:flank]])
+        refined = along(np.median(outside, 0), signal[first:stop].mean(0)) if len(outside) else None
+        curve = curve if refined is None else refined
+    return curve
+
+
+def _rest(near: Curve, far: Curve, apex: Curve) -> Curve:
+    """The typical frame, unless the event is so long that its apex is typical."""
+    rest = np.median(near, 0)
+    if np.linalg.norm(apex - rest) > _HELD * np.median(np.linalg.norm(near - rest, axis=1)):
+        return rest
+    distances = np.linalg.norm(far - apex, axis=1)
+    return np.median(far[distances >= np.quantile(distances, 0.7)], 0)
+
+
+_HELD = 1.0
+
+
+def _extent(side: Curve, share: float, fps: float) -> int:
+    """The face may rest at another level on each side of the event."""
+    stop = _above(side, _ROUGH_SHARE) + 2 + round(_FLOOR_SECONDS * fps)
+    floor = min(side[:stop].min(), 0)
+    return _above(side, floor + share * (1 - floor))
+
+
+def _above(side: Curve, level: float) -> int:
+    """For how many frames after its first a curve stays at or above a level."""
+    return int(np.append(side[1:] < level, True).argmax())
+
+
+def _sides(curve: Curve, apex: int) -> tuple[Curve, Curve]:
+    return curve[apex::-1], curve[apex:]
+
+
+def _around(frame: int, reach: float) -> slice:
+    return slice(max(0, frame - round(reach)), frame + round(reach) + 1)

@@ -1,0 +1,42 @@
+"""Editing and comparing a track's rows, whose columns `tracking` describes."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from faceau_gui.media.crops import FRESH, MISSED, Boxes
+from faceau_gui.media.tracking import BOX, COLUMNS, SLACK, Rows
+
+
+def joined(blocks: Iterable[Rows]) -> Rows:
+    return np.concatenate([np.zeros((0, COLUMNS), np.float32), *blocks])
+
+
+def drawn(box: Boxes) -> Rows:
+    """The `earlier` rows for going on from a box that a coder drew, found by the finder or not."""
+    rows = np.full((1, COLUMNS), np.nan, np.float32)
+    rows[:, BOX] = box
+    return rows
+
+
+def place(rows: Rows, box: Boxes) -> None:
+    """Put a box that owes nothing to earlier frames in each row."""
+    rows[:, BOX], rows[:, MISSED] = box, FRESH
+
+
+def turned_round(rows: Rows) -> Rows:
+    """The rows of frames that were tracked from last to first, in the order of the frames."""
+    rows = rows[::-1].copy()
+    breaks = rows[:-1, MISSED] == FRESH
+    rows[:, MISSED] = np.maximum(rows[:, MISSED], 0)
+    rows[1:, MISSED][breaks & np.isfinite(rows[1:, 0])] = FRESH
+    return rows
+
+
+def alike(rows: Rows, others: Rows) -> bool:
+    """Whether they have the same gaps and fresh starts, and differ by no more than the finder's
+    wobble in between."""
+    fresh = (rows[:, MISSED] == FRESH) | (others[:, MISSED] == FRESH)
+    slack = np.where(fresh[:, None], 0, SLACK * rows[:, 2:3])
+    lost = np.isnan(rows[:, BOX]) & np.isnan(others[:, BOX])
+    return bool((lost | (np.abs(rows[:, BOX] - others[:, BOX]) <= slack)).all())
