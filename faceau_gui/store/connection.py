@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -47,3 +47,12 @@ def transaction(engine: sa.Engine, path: Path) -> Iterator[sa.Connection]:
     except sa.exc.DBAPIError as error:
         primary_code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
         raise FaceauError(f"{path}: {_CAUSES.get(primary_code, error.orig)}") from error
+
+
+def is_database(path: Path) -> bool:
+    """Whether a file begins as a project does, whatever its name."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(15) == b"SQLite format 3"
+    return False

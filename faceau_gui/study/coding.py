@@ -41,6 +41,7 @@ class Lane:
         self.save(f"Mark AU{self.au} {state}", self.marked(stretch, state, origin))
 
     def clear(self, stretch: Stretch) -> None:
+        self._check(stretch)
         self.save(f"Mark AU{self.au} unknown", erase(self.spans, [stretch]))
 
     def accept(self, stretch: Stretch) -> None:
@@ -190,8 +191,3 @@ def scheme_changes(study: Study, aus: Iterable[int]) -> list[Change]:
         if not 0 <= au <= HIGHEST_AU:
             raise FaceauError(f"AU{au}: a code's number must be from 0 to {HIGHEST_AU}")
     return differences(known.values(), (known.get(au) or scheme_entry(au) for au in wanted))
-
-
-def set_scheme(study: Study, aus: Iterable[int]) -> None:
-    """Codes of an AU that leaves the scheme are kept, and are still exported."""
-    study.commit("Change the AUs", scheme_changes(study, aus))

@@ -80,12 +80,23 @@ def delete(lane: Lane, event: Span) -> None:
     lane.save(f"Delete AU{lane.au}", _without(lane, event))
 
 
-def grade(lane: Lane, event: Span, letter: str, part: Stretch | None = None) -> None:
-    """Set the intensity ("" for ungraded) of a whole event, or of a part of it."""
-    first, last = part or (event.first, event.last)
-    start, stop = max(first, event.first) - event.first, min(last, event.last) + 1 - event.first
-    grades = event.grades[:start] + (letter or UNGRADED) * (stop - start) + event.grades[stop:]
-    lane.study.alter(f"Grade AU{lane.au}", event, intensity=compact_grades(grades))
+def grade(lane: Lane, event: Span, letter: str) -> None:
+    """Set a whole event's intensity; "" is ungraded."""
+    lane.study.alter(f"Grade AU{lane.au}", event, intensity=letter)
+
+
+def grade_stretch(lane: Lane, stretch: Stretch, letter: str, origin: Origin) -> None:
+    """Mark a stretch present with this intensity. An event keeps its grades outside it."""
+
+    def graded(span: Span) -> Span:
+        start = max(stretch[0], span.first) - span.first
+        stop = min(stretch[1], span.last) + 1 - span.first
+        if span.state is not State.PRESENT or start >= stop:
+            return span
+        grades = span.grades[:start] + (letter or UNGRADED) * (stop - start) + span.grades[stop:]
+        return replace(span, intensity=compact_grades(grades))
+
+    lane.save(f"Grade AU{lane.au}", map(graded, lane.marked(stretch, State.PRESENT, origin)))
 
 
 def set_side(lane: Lane, event: Span, side: str) -> None:

@@ -7,8 +7,13 @@ from dataclasses import replace
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import FACS_CODES, NEUTRAL, action_unit
 from faceau_gui.facs.notation import Term
-from faceau_gui.facs.rules import is_facial_action
-from faceau_gui.facs.spans import Origin, Span, State, Stretch, overlay
+from faceau_gui.facs.rules import (
+    hidden_stretches,
+    is_facial_action,
+    masking_events,
+    spoken_stretches,
+)
+from faceau_gui.facs.spans import Origin, Span, State, Stretch, gaps, overlay
 from faceau_gui.store.records import Track
 from faceau_gui.study.coding import Lane, save_lanes, scheme_changes
 from faceau_gui.study.project import Study
@@ -98,3 +103,18 @@ def _scored(
             if new.first <= old.first and old.last <= new.last and old.comment:
                 new = replace(new, comment="; ".join(filter(None, (new.comment, old.comment))))
     return overlay(spans, [new], join=lane.joins)
+
+
+def settled_spans(study: Study, track: Track, coder: str) -> list[Span]:
+    """A coder's codes, plus unscorable spans where the rules leave an AU unscored.
+
+    Nothing is suggested on these frames. The added spans are never saved.
+    """
+    spans = [span for span in study.spans(track.uuid) if span.coder == coder]
+    masks = masking_events(spans)
+    for entry in study.scheme if masks else ():
+        lane = Lane(study, track, coder, entry.au)
+        taken = [(span.first, span.last) for span in lane.spans]
+        for stretch in hidden_stretches(masks, entry.au) + spoken_stretches(masks, entry.au):
+            spans += [lane.span(p, State.UNSCORABLE, Origin.REVIEW) for p in gaps(stretch, taken)]
+    return spans

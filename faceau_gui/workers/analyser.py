@@ -81,7 +81,7 @@ class Analyser(QObject):
         if not self.worker.busy():
             waiting = [] if self.paused else self.pending()
             track = next((track for track in waiting if track.uuid not in self.failures), None)
-            self.current, self._make_way = track and track.uuid, False
+            self.current, self._make_way = track.uuid if track else None, False
             if track:
                 work = partial(self._analyse, AnalysisJob.of(self._study, track), self._models)
                 done = lambda _: self._finished(track)  # noqa: E731

@@ -7,7 +7,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from faceau_gui.progress import Progress
 from faceau_gui.store.records import Change
-from faceau_gui.study.cache import CacheMiss
 from faceau_gui.study.project import Study
 from faceau_gui.study.snapshot import Snapshot
 from faceau_gui.study.suggestions import Suggestions
@@ -22,7 +21,6 @@ class Learner(QObject):
 
     fitted = Signal()
     changed = Signal()  # training started, ended or was paused
-    cache_missed = Signal()
 
     def __init__(self, study: Study, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -87,8 +85,5 @@ class Learner(QObject):
         self.changed.emit()
 
     def _failed(self, error: Exception) -> None:
-        if isinstance(error, CacheMiss):
-            self.cache_missed.emit()
-        else:
-            self.worker.failed.emit(error)
+        self.worker.failed.emit(error)
         self.changed.emit()

@@ -1,0 +1,194 @@
+"""Suggestions on the open track, and the one that the coder is reviewing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QObject, Signal
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.facs.spans import Origin, Span, Stretch
+from faceau_gui.study import passes
+from faceau_gui.study.movement import propose_event
+from faceau_gui.study.names import counted
+from faceau_gui.study.suggestions import Suggestion, TrackSuggestions
+from faceau_gui.ui.session import Session
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """An event under review. `offered` is what the model suggested; None if made from an apex."""
+
+    event: Suggestion
+    offered: Stretch | None
+    lane: Sequence[Span]  # the codes beside which it was offered
+
+
+class Assistant(QObject):
+    changed = Signal()
+    hiding_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.hidden = False
+        self.view = TrackSuggestions()
+        self.candidate: Candidate | None = None
+        session.learner.fitted.connect(self._fitted)
+        session.codes_changed.connect(self._refresh)
+        session.track_opened.connect(self._start_over)
+        session.au_changed.connect(self.release)
+        session.playback.sought.connect(self._playhead_moved)
+
+    @property
+    def origin(self) -> Origin:
+        """What a code typed now is: blind only if the model shows nothing on this track."""
+        return Origin.ASSISTED if self.view.probability else Origin.BLIND
+
+    def events(self, au: int) -> Sequence[Suggestion]:
+        """The suggestions to show. The candidate stands in for those that it overlaps."""
+        events = self.view.events.get(au, ())
+        if not self.candidate or (held := self.candidate.event).au != au:
+            return events
+        offered = self.candidate.offered or (held.first, held.last)
+        first, last = min(held.first, offered[0]), max(held.last, offered[1])
+        before = [event for event in events if event.last < first]
+        return [*before, held, *(event for event in events if event.first > last)]
+
+    def here(self) -> Suggestion | None:
+        """The candidate, or else the suggestion under the playhead in the current lane."""
+        if self.candidate:
+            return self.candidate.event
+        frame, au = self._session.playback.wanted, self._session.au
+        events = () if au is None else self.events(au)
+        return next((event for event in events if event.first <= frame <= event.last), None)
+
+    def toggle_hidden(self) -> None:
+        self.hidden = not self.hidden
+        self._start_over()
+        self.hiding_changed.emit()
+
+    def hold(self, event: Suggestion, *, from_model: bool = True) -> Candidate:
+        self._session.set_au(event.au)
+        offered = (event.first, event.last) if from_model else None
+        self.candidate = Candidate(event, offered, self._session.lane().spans)
+        self.changed.emit()
+        return self.candidate
+
+    def release(self) -> None:
+        if self.candidate:
+            self.candidate = None
+            self.changed.emit()
+
+    def adjust(self, **details: int | str) -> None:
+        """Change the candidate's edges, apex, intensity or side before it is accepted."""
+        candidate = self._under_review()
+        event = replace(candidate.event, **details)  # type: ignore[arg-type]
+        if 0 <= event.first <= event.last <= self._session.playback.last:
+            self.candidate = replace(candidate, event=event)
+            self.changed.emit()
+
+    def step(self, step: int) -> None:
+        """Loop the next suggestion in this lane, or else the first in the next lane with any."""
+        session, current = self._session, self.here()
+        aus, frame = session.aus, current.first if current else session.playback.wanted
+        start = aus.index(session.lane().au)
+        ahead = [e for e in self.events(aus[start])[::step] if (e.first - frame) * step > 0]
+        if current and not self.candidate:
+            ahead.insert(0, current)
+        for turn in range(1, len(aus) + 1):
+            ahead = ahead or list(self.events(aus[(start + turn * step) % len(aus)])[::step])
+        if not ahead:
+            session.said.emit(self._why_none())
+            return
+        self.release()
+        session.loop((ahead[0].first, ahead[0].last))
+        self.hold(ahead[0])
+
+    def accept(self) -> None:
+        candidate = self._under_review()
+        event = candidate.event
+        origin = Origin.ACCEPTED if candidate.offered else Origin.ASSISTED
+        passes.accept_one(self._session.lane(), event, candidate.offered, origin)
+        self._answered(event, min(max(event.apex, event.first), event.last))
+
+    def reject(self) -> None:
+        candidate = self._under_review()
+        if candidate.offered:
+            self._session.lane().reject(candidate.offered)
+        self._answered(candidate.event, candidate.event.first)
+
+    def confident(self, least: float, aus: Sequence[int], within: Stretch) -> list[Suggestion]:
+        return [
+            event
+            for au in aus
+            for event in self.events(au)
+            if event.confidence >= least and within[0] <= event.first and event.last <= within[1]
+        ]
+
+    def accept_all(self, events: Sequence[Suggestion]) -> None:
+        session = self._session
+        answers = [(session.require_track(), event) for event in events]
+        count = passes.answer_many(session.study, session.coder.uuid, answers, accept=True)
+        session.said.emit(f"Accepted {counted(count, 'suggestion')}")
+
+    def propose_around(self, apex: int) -> None:
+        """Offer the event whose peak the coder has marked."""
+        session, lane = self._session, self._session.lane()
+        probability = self.view.probability.get(lane.au)
+        stretch = propose_event(
+            session.snapshot(), apex, session.entry(lane.au).region, probability
+        )
+        if stretch is None:
+            raise FaceauError("Edges can be proposed only in video, on a face that is analysed")
+        # It stops a frame short of a coded event, which it would otherwise become part of.
+        first = max([stretch[0], *(e.last + 2 for e in lane.events if e.last < apex)])
+        last = min([stretch[1], *(e.first - 2 for e in lane.events if e.first > apex)])
+        event = Suggestion(lane.au, min(first, apex), max(last, apex), 1.0, apex)
+        self.hold(event, from_model=False)
+
+    def _under_review(self) -> Candidate:
+        self._session.playback.settle()
+        event = self.here()
+        if event is None:
+            raise FaceauError("There is no suggestion here. Suggest ▸ Next suggestion finds one")
+        return self.candidate or self.hold(event)
+
+    def _answered(self, event: Suggestion, rest_on: int) -> None:
+        self.release()
+        playback = self._session.playback
+        if playback.loop or not (playback.playing or event.first <= playback.wanted <= event.last):
+            playback.go(rest_on)
+
+    def _why_none(self) -> str:
+        if self.hidden:
+            return "Suggestions are hidden"
+        suggestions = self._session.learner.suggestions
+        return "No suggestions are left here" if suggestions.aus else suggestions.summary()
+
+    def _playhead_moved(self) -> None:
+        """Moving well away lets the candidate go, so a key never answers what is out of sight."""
+        if self.candidate:
+            playback, event = self._session.playback, self.candidate.event
+            near = playback.frames_in(1.0) if self._session.lane().joins else 0
+            if not event.first - near <= playback.wanted <= event.last + near:
+                self.release()
+
+    def _fitted(self) -> None:
+        # The coder may be about to answer the suggestion under the playhead: it must not shift.
+        if not self.candidate and not self._session.playback.playing and (event := self.here()):
+            self.hold(event)
+        self._refresh()
+
+    def _start_over(self) -> None:
+        self.candidate = None
+        self._refresh()
+
+    def _refresh(self) -> None:
+        session = self._session
+        self.view = TrackSuggestions()
+        if session.track and not self.hidden:
+            spans = passes.settled_spans(session.study, session.track, session.coder.uuid)
+            self.view = session.learner.suggestions.for_track(session.track.uuid, spans)
+        if self.candidate and self.candidate.lane != session.lane(self.candidate.event.au).spans:
+            self.candidate = None
+        self.changed.emit()

@@ -1,0 +1,171 @@
+"""Every action of the window. Menus, keys, tooltips and the shortcut sheet are built from this."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from faceau_gui.facs.codes import INTENSITIES
+from faceau_gui.facs.spans import State
+from faceau_gui.ui.action_set import Command as Do
+from faceau_gui.ui.action_set import Table
+from faceau_gui.ui.dialogs import forms
+from faceau_gui.ui.dialogs.keys import KeysForm
+from faceau_gui.ui.dialogs.scheme import SchemeForm
+from faceau_gui.ui.player.face_picker import Purpose
+from faceau_gui.ui.theme import is_dark
+
+if TYPE_CHECKING:
+    from faceau_gui.ui.window import MainWindow
+
+Held = partial(Do, repeats=True)
+
+
+# fmt: off
+def command_table(w: "MainWindow") -> Table:
+    """The widgets are made after their actions, so they are looked up only when a command runs."""
+    session, selection, assistant, editor = w.session, w.selection, w.assistant, w.editor
+    playback, analyser, learner, files = session.playback, session.analyser, session.learner, w.files
+    return {
+        "&File": [
+            Do("new", "New project…", "Ctrl+N", w.new_wanted.emit),
+            Do("open", "Open a project…", "Ctrl+O", w.open_wanted.emit),
+            Do("welcome", "Close the project", "Ctrl+W", w.welcome_wanted.emit),
+            None,
+            Do("add_videos", "Add videos…", "Ctrl+D", files.choose_videos, "plus"),
+            Do("add_images", "Add a folder of images…", "Ctrl+Shift+D", files.choose_images, "folder-image"),
+            None,
+            Do("import", "Import codes…", "Ctrl+I", files.choose_import),
+            Do("export", "Export codes…", "Ctrl+E", partial(files.choose_export, suggestions=False)),
+            Do("export_suggestions", "Export suggestions…", "Ctrl+Shift+E", partial(files.choose_export, suggestions=True)),
+            Do("save", "Save (every edit already is)", "Ctrl+S", partial(session.said.emit, "Every edit is saved as you make it")),
+            None,
+            Do("models", "Models folder…", "Ctrl+Shift+O", files.choose_models),
+            Do("cancel_chore", "Cancel adding or exporting", "Ctrl+.", session.chores.cancel, "close"),
+            Do("quit", "Quit", "Ctrl+Q", w.close),
+        ],
+        "&Edit": [
+            Held("undo", "Undo", "Ctrl+Z", editor.undo),
+            Held("redo", "Redo", "Ctrl+Shift+Z", editor.redo),
+            None,
+            Do("start", "Start the selection here", "I", selection.start_here),
+            Do("end", "End the selection here", "O", selection.end_here),
+            Held("select_back", "Select one frame back", "Shift+Left", partial(selection.extend, -1)),
+            Held("select_on", "Select one frame on", "Shift+Right", partial(selection.extend, 1)),
+            Do("select_all", "Select all frames", "Ctrl+A", selection.select_all),
+            Do("cancel", "Stop and deselect", "Esc", w.cancel),
+            None,
+            Held("previous_au", "Previous AU", "Up", partial(session.step_au, -1)),
+            Held("next_au", "Next AU", "Down", partial(session.step_au, 1)),
+            Do("next_pass", "Next pass", "Shift+P", session.step_group),
+        ],
+        "&Play": [
+            Do("play", "Play or pause", "Space", playback.toggle, "play|pause", lambda: playback.playing),
+            Do("reverse", "Play backward, then faster", "J", partial(playback.shuttle, -1)),
+            Do("pause", "Pause", "K", playback.pause),
+            Do("onward", "Play forward, then faster", "L", partial(playback.shuttle, 1)),
+            Do("loop", "Loop the selection or event", "Shift+Space", editor.loop, "repeat", lambda: bool(playback.loop)),
+            Do("rock", "Rock back and forth", "R", partial(editor.loop, rocking=True), on=lambda: playback.rocking),
+            Do("slower", "Slower", ",", partial(playback.change_speed, -1)),
+            Do("faster", "Faster", ".", partial(playback.change_speed, 1)),
+            Do("mute", "Mute or unmute", "Shift+M", playback.toggle_mute, "volume-high|volume-off", lambda: playback.clock.muted),
+            None,
+            Held("back", "One frame back", "Left", partial(playback.step, -1), "step-backward"),
+            Held("forward", "One frame on", "Right", partial(playback.step, 1), "step-forward"),
+            Held("second_back", "One second back", "PgUp", lambda: playback.step(-playback.frames_in(1))),
+            Held("second_on", "One second on", "PgDown", lambda: playback.step(playback.frames_in(1))),
+            Do("first", "First frame", "Home", partial(playback.go, 0)),
+            Do("last", "Last frame", "End", lambda: playback.go(playback.last)),
+            Do("go_to", "Go to frame…", "G", lambda: forms.GoToForm(w, session).open()),
+            Held("next_event", "Next event", "E", partial(editor.step_event, 1)),
+            Held("previous_event", "Previous event", "Shift+E", partial(editor.step_event, -1)),
+            None,
+            Do("next_media", "Next media", "Ctrl+PgDown", partial(session.step_track, 1)),
+            Do("previous_media", "Previous media", "Ctrl+PgUp", partial(session.step_track, -1)),
+        ],
+        "&Code": [
+            Do("present", "Present", "P", partial(editor.mark, State.PRESENT)),
+            Do("absent", "Absent", "A", partial(editor.mark, State.ABSENT)),
+            Do("unknown", "Unknown", "U", editor.mark_unknown),
+            Do("unscorable", "Unscorable", "X", partial(editor.mark, State.UNSCORABLE)),
+            Do("notation", "Type a score", "T", lambda: w.player.notation.setFocus()),
+            Do("review", "Reviewed: the rest of this pass is absent", "V", lambda: editor.review(session.aus)),
+            Do("review_au", "Reviewed: the rest of this AU is absent", "Shift+V", lambda: editor.review([session.lane().au])),
+            None,
+            *(Do(f"grade_{letter}", f"Intensity {letter}", str(key), partial(editor.grade, letter)) for key, letter in enumerate(INTENSITIES, 1)),
+            Do("ungraded", "No intensity", "0", partial(editor.grade, "")),
+            Do("side", "Next side: L, R, U, A, T, B, both", "S", editor.next_side),
+        ],
+        "E&vent": [
+            Do("apex", "Mark the apex, and propose its event", "M", editor.mark_apex),
+            Do("onset_here", "Move the onset here", "[", partial(editor.edge_here, 0)),
+            Do("offset_here", "Move the offset here", "]", partial(editor.edge_here, 1)),
+            Held("onset_back", "Onset one frame earlier", "Ctrl+Left", partial(editor.nudge, 0, -1)),
+            Held("onset_on", "Onset one frame later", "Ctrl+Right", partial(editor.nudge, 0, 1)),
+            Held("offset_back", "Offset one frame earlier", "Alt+Left", partial(editor.nudge, 1, -1)),
+            Held("offset_on", "Offset one frame later", "Alt+Right", partial(editor.nudge, 1, 1)),
+            None,
+            Do("split", "Split here", "B", editor.split),
+            Do("join", "Join with the next", "Shift+B", editor.join),
+            Do("comment", "Comment…", "C", lambda: forms.CommentForm(w, session, editor).open()),
+            Do("delete", "Delete", "Del", editor.delete),
+            Do("filter", "Filter the event table", "Ctrl+F", lambda: w.focus_panel(w.panels.events, w.panels.events.filter)),
+        ],
+        "&Suggest": [
+            Do("next_suggestion", "Next suggestion", "N", partial(assistant.step, 1)),
+            Do("previous_suggestion", "Previous suggestion", "Shift+N", partial(assistant.step, -1)),
+            Do("accept", "Accept", "Return", partial(w.answer, accept=True)),
+            Do("reject", "Reject: it is absent", "Backspace", partial(w.answer, accept=False)),
+            Do("accept_all", "Accept all above a confidence…", "Ctrl+Return", lambda: forms.AcceptAllForm(w, session, assistant, selection.stretch).open()),
+            None,
+            Do("next_query", "Next query", "Q", lambda: w.focus_panel(w.panels.review).next(), "help-circle-outline"),
+            Do("skip_query", "Skip this query", "Shift+Q", lambda: w.panels.review.skip(), "debug-step-over"),
+            Do("second_look", "Switch between queries and second look", "Ctrl+L", lambda: w.focus_panel(w.panels.review).switch()),
+            Do("gallery", "Gallery of this AU's suggestions", "W", lambda: w.focus_panel(w.panels.gallery).show_suggested(), "view-grid-outline"),
+            Do("similar", "Gallery of faces like this one", "Shift+W", lambda: w.focus_panel(w.panels.gallery).show_similar(), "image-search-outline"),
+            Do("accept_faces", "Accept the selected faces", "Shift+Return", lambda: w.panels.gallery.answer(accept=True), "check"),
+            Do("reject_faces", "Reject the selected faces", "Shift+Backspace", lambda: w.panels.gallery.answer(accept=False), "close"),
+            None,
+            Do("hide", "Hide suggestions", "H", assistant.toggle_hidden, on=lambda: assistant.hidden),
+            Do("curves", "Show probability curves", "Shift+H", lambda: w.timeline.lanes.toggle_curves(), on=lambda: w.timeline.lanes.curves),
+            Do("pause_training", "Pause or resume training", "Ctrl+T", lambda: learner.set_paused(not learner.paused), "pause-circle-outline|play-circle-outline", lambda: learner.paused),
+        ],
+        "St&udy": [
+            Do("scheme", "AUs and rules…", "Ctrl+U", lambda: SchemeForm(w, session.study).open()),
+            Do("coder", "Who is coding…", "Ctrl+K", lambda: forms.CoderForm(w, session).open(), "account-outline"),
+            None,
+            Do("details", "Media name and subject…", "F2", lambda: forms.DetailsForm(w, session).open()),
+            Do("remove_media", "Remove this media", "Ctrl+Shift+Del", files.remove_media),
+            None,
+            Do("follow_person", "Follow another person", "Y", lambda: w.player.view.picker.start(Purpose.FOLLOW)),
+            Do("add_person", "Add a second person", "Ctrl+Shift+Y", lambda: w.player.view.picker.start(Purpose.ADD)),
+            Do("redraw", "Redraw the face box from here", "Shift+Y", lambda: w.player.view.picker.start(Purpose.REDRAW)),
+            Do("pause_analysis", "Stop or resume analysis", "Ctrl+Shift+T", lambda: analyser.set_paused(not analyser.paused), "stop-circle-outline|play-circle-outline", lambda: analyser.paused),
+        ],
+        "V&iew": [
+            Do("follow", "Follow and steady the face", "F", lambda: w.player.view.toggle("follow"), "face-recognition", lambda: w.player.view.look.follow),
+            Do("neutral", "Flip to the neutral face", "Z", lambda: w.player.view.toggle("neutral"), "emoticon-neutral-outline", lambda: w.player.view.look.neutral),
+            Do("difference", "Difference from neutral", "D", lambda: w.player.view.toggle("difference"), "vector-difference", lambda: w.player.view.look.difference),
+            Do("set_neutral", "Use this frame as neutral", "Shift+Z", w.faces.choose_neutral),
+            None,
+            Held("closer", "Zoom the picture in", "Ctrl+=", lambda: w.player.view.zoom(1.25)),
+            Held("farther", "Zoom the picture out", "Ctrl+-", lambda: w.player.view.zoom(0.8)),
+            Held("brighter", "Brighter", "Ctrl+Up", lambda: w.player.view.adjust(brightness=10)),
+            Held("darker", "Darker", "Ctrl+Down", lambda: w.player.view.adjust(brightness=-10)),
+            Held("harder", "More contrast", "Ctrl+Shift+Up", lambda: w.player.view.adjust(contrast=10)),
+            Held("softer", "Less contrast", "Ctrl+Shift+Down", lambda: w.player.view.adjust(contrast=-10)),
+            Do("reset_view", "Reset zoom, brightness and contrast", "Ctrl+0", lambda: w.player.view.reset(), "brightness-6"),
+            None,
+            Held("zoom_in", "Zoom the timeline in", "=", lambda: w.timeline.zoom(1.5), "magnify-plus-outline"),
+            Held("zoom_out", "Zoom the timeline out", "-", lambda: w.timeline.zoom(1 / 1.5), "magnify-minus-outline"),
+            Do("zoom_all", "Show the whole timeline", "\\", lambda: w.timeline.zoom(1e-12), "arrow-expand-horizontal"),
+            None,
+            Do("media_list", "Media list", "F3", lambda: w.toggle_dock("Media"), on=lambda: not w.docks["Media"].isHidden()),
+            Do("panels", "Side panels", "F4", lambda: w.toggle_dock("Panels"), on=lambda: not w.docks["Panels"].isHidden()),
+            Do("next_panel", "Next side panel", "F6", lambda: w.focus_panel(w.panels.following())),
+            Do("reset_layout", "Reset the layout", "Shift+F4", w.reset_layout),
+            Do("dark", "Dark theme", "F7", w.toggle_theme, on=is_dark),
+        ],
+        "&Help": [
+            Do("keys", "Keys…", "F1", lambda: KeysForm(w, w.commands).open()),
+        ],
+    }
+# fmt: on

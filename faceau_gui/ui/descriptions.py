@@ -1,0 +1,24 @@
+"""Codes, suggestions and the model's needs, in words."""
+
+from faceau_gui.facs.notation import Term
+from faceau_gui.facs.spans import Span
+from faceau_gui.study.suggestions import Readiness, Suggestion
+
+
+def describe(item: Span | Suggestion) -> str:
+    frames = (
+        f"frame {item.first}" if item.first == item.last else f"frames {item.first}–{item.last}"
+    )
+    if isinstance(item, Suggestion):
+        return f"{Term(item.au, item.side, item.intensity)}, {frames}, {item.confidence:.0%} sure"
+    apex = "" if item.apex is None else f", apex {item.apex}"
+    return f"{Term(item.au, item.side, item.peak)}, {frames}{apex}\n{item.comment}".strip()
+
+
+def short_need(readiness: Readiness) -> str:
+    """What `str(readiness)` says, short enough for a lane's header."""
+    if readiness.learnable:
+        return ""
+    if not readiness.present:
+        return "needs present" if readiness.absent else "needs codes"
+    return "needs a face" if readiness.absent else "needs absent"

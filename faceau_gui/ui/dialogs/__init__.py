@@ -1,0 +1,1 @@
+"""Dialogs that the coder asks for. None ever interrupts coding."""

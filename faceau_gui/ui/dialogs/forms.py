@@ -1,0 +1,182 @@
+"""Small dialogs: media details, options for an image folder, and accepting in bulk."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QLineEdit,
+    QSpinBox,
+    QWidget,
+)
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.facs.spans import Stretch
+from faceau_gui.media.index import DEFAULT_FPS
+from faceau_gui.store.records import Coder, Subject
+from faceau_gui.study import events
+from faceau_gui.study.adding import AddOptions, describe_track
+from faceau_gui.study.coding import choose_coder
+from faceau_gui.study.names import counted
+from faceau_gui.study.suggestions import Suggestion
+from faceau_gui.ui.assistant import Assistant
+from faceau_gui.ui.editor import Editor
+from faceau_gui.ui.session import Session
+from faceau_gui.ui.widgets import column, label
+
+Button = QDialogButtonBox.StandardButton
+
+
+class Form(QDialog):
+    """OK calls `apply`. If that fails, the dialog stays open with what was typed, and says why."""
+
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(380)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.form = QFormLayout()
+        self.problem = label(wrap=True)
+        self.problem.setStyleSheet("color: #e5484d")
+        self.problem.hide()
+        self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self.setLayout(column(self.form, self.problem, self.buttons, margin=12, spacing=10))
+
+    def apply(self) -> None:
+        raise NotImplementedError
+
+    def show_problem(self, text: str) -> None:
+        self.problem.setText(text)
+        self.problem.setVisible(bool(text))
+
+    def accept(self) -> None:
+        try:
+            self.apply()
+        except FaceauError as error:
+            self.show_problem(str(error))
+        else:
+            super().accept()
+
+
+def _names(names: list[str], current: str) -> QComboBox:
+    box = QComboBox(editable=True)
+    box.addItems(sorted(set(filter(None, names))))
+    box.setCurrentText(current)
+    return box
+
+
+class DetailsForm(Form):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        self._study, self._track = study, track = session.study, session.require_track()
+        super().__init__(parent, "Media details")
+        subjects, subject = study.all(Subject), study.subject_of(track)
+        self.name = QLineEdit(study.media_of(track).name)
+        self.subject = _names([known.name for known in subjects], subject.name)
+        self.group = _names([known.group for known in subjects], subject.group)
+        groups = {known.name: known.group for known in subjects}
+        self.subject.currentTextChanged.connect(
+            lambda name: self.group.setCurrentText(groups.get(name, self.group.currentText()))
+        )
+        self.form.addRow("Name", self.name)
+        self.form.addRow("Subject", self.subject)
+        self.form.addRow("Subject's group", self.group)
+
+    def apply(self) -> None:
+        subject, group = self.subject.currentText(), self.group.currentText()
+        describe_track(self._study, self._track, self.name.text(), subject, group)
+
+
+class CoderForm(Form):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, "Who is coding")
+        self._study = session.study
+        self.name = _names([coder.name for coder in self._study.all(Coder)], session.coder.name)
+        self.form.addRow(
+            label("Each coder has their own codes. A new name starts a new coder.", wrap=True)
+        )
+        self.form.addRow("Coder", self.name)
+
+    def apply(self) -> None:
+        choose_coder(self._study, self.name.currentText())
+
+
+class CommentForm(Form):
+    def __init__(self, parent: QWidget, session: Session, editor: Editor) -> None:
+        session.playback.pause()
+        self._lane, self._event = session.lane(), editor.require_event()
+        super().__init__(parent, f"Comment on AU{self._event.au}")
+        self.text = QLineEdit(self._event.comment)
+        self.form.addRow(self.text)
+
+    def apply(self) -> None:
+        events.set_comment(self._lane, self._event, self.text.text())
+
+
+class GoToForm(Form):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, "Go to frame")
+        self._playback = session.playback
+        self.frame = QSpinBox(maximum=self._playback.last, value=self._playback.wanted)
+        self.frame.selectAll()
+        self.form.addRow("Frame", self.frame)
+
+    def apply(self) -> None:
+        self._playback.go(self.frame.value())
+
+
+class ImagesForm(Form):
+    def __init__(self, parent: QWidget, folders: list[Path]) -> None:
+        super().__init__(parent, "Add images")
+        self.options = AddOptions()
+        self.kind = QComboBox()
+        self.kind.addItems(["The frames of one recording", "Unrelated stills"])
+        self.fps = QDoubleSpinBox(decimals=3, minimum=0.001, maximum=10_000, value=DEFAULT_FPS)
+        self.cropped = QCheckBox("They are already cropped to the face")
+        self.kind.currentIndexChanged.connect(self.fps.setDisabled)
+        self.form.addRow(
+            label(folders[0].name if len(folders) == 1 else counted(len(folders), "folder"))
+        )
+        self.form.addRow("The images are", self.kind)
+        self.form.addRow("Frames per second", self.fps)
+        self.form.addRow(self.cropped)
+
+    def apply(self) -> None:
+        stills = bool(self.kind.currentIndex())
+        fps = None if stills else self.fps.value()
+        self.options = AddOptions(stills=stills, fps=fps, cropped=self.cropped.isChecked())
+
+
+class AcceptAllForm(Form):
+    def __init__(
+        self, parent: QWidget, session: Session, assistant: Assistant, selected: Stretch | None
+    ) -> None:
+        self._scopes = [[session.lane().au], session.aus]
+        super().__init__(parent, "Accept suggestions")
+        self._assistant, self._within = assistant, selected or (0, session.playback.last)
+        self.least = QSpinBox(minimum=0, maximum=100, value=90, suffix="%")
+        self.scope = QComboBox()
+        self.scope.addItems([f"AU{session.au}", "Every AU of this pass"])
+        self.count = label()
+        self.form.addRow("At least this sure", self.least)
+        self.form.addRow("For", self.scope)
+        self.form.addRow(self.count)
+        self.least.valueChanged.connect(self._choose)
+        self.scope.currentIndexChanged.connect(self._choose)
+        self._choose()
+
+    def apply(self) -> None:
+        self._assistant.accept_all(self._chosen)
+
+    def _choose(self) -> None:
+        """What is accepted is what was counted here, even if the model retrains meanwhile."""
+        aus = self._scopes[self.scope.currentIndex()]
+        least, (first, last) = self.least.value() / 100, self._within
+        self._chosen: list[Suggestion] = self._assistant.confident(least, aus, self._within)
+        self.count.setText(f"{counted(len(self._chosen), 'suggestion')} in frames {first}–{last}")

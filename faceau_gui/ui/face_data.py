@@ -1,0 +1,129 @@
+"""What analysis knows of the open track's face: boxes, movement, neutral frame, thumbnails."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QImage
+
+from faceau_gui.progress import Progress
+from faceau_gui.study.cache import BLOCK_FRAMES
+from faceau_gui.study.clips import FrameSource
+from faceau_gui.study.following import track_boxes
+from faceau_gui.study.movement import movement, propose_neutral
+from faceau_gui.ui.session import Session
+from faceau_gui.ui.widgets import to_image
+
+_MOST_THUMBNAILS = 2000
+
+Curve = NDArray[np.float32]
+
+
+class FaceData(QObject):
+    changed = Signal()
+    neutral_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.boxes: NDArray[np.float32] = np.zeros((0, 3), np.float32)
+        self.tracked = 0
+        self.movement: Curve | None = None
+        self.neutral_frame: int | None = None
+        self.neutral_image: QImage | None = None
+        self._proposed: int | None = None
+        self._thumbnails: dict[int, QImage | None] = {}
+        session.track_opened.connect(self._track_opened)
+        session.media_changed.connect(self._reload)
+        session.analyser.advanced.connect(self._analysis_advanced)
+
+    def box(self, frame: int | None) -> NDArray[np.float32] | None:
+        known = frame is not None and frame < len(self.boxes) and np.isfinite(self.boxes[frame, 0])
+        return self.boxes[frame] if known else None
+
+    def choose_neutral(self) -> None:
+        track, frame = self._session.require_track(), self._session.playback.settle()
+        self._session.study.alter(f"Set frame {frame} as neutral", track, neutral_frame=frame)
+
+    def thumbnails(self, frames: Sequence[int]) -> list[QImage | None]:
+        """Those that are ready. `changed` follows when the others are."""
+        missing = [frame for frame in frames if frame not in self._thumbnails]
+        if missing and self._session.track:
+            found = self._session.study.feature_blocks(self._session.track.uuid)
+            blocks = {block.first: block for block in found if block.path.exists()}
+
+            def load(progress: Progress) -> dict[int, QImage | None]:
+                images = dict.fromkeys(missing)
+                for frame in missing:
+                    block = blocks.get(frame - frame % BLOCK_FRAMES)
+                    if block and (face := block.thumbnail(frame)) is not None:
+                        images[frame] = to_image(face.astype(np.uint8))
+                return images
+
+            self._session.previews.submit("thumbnails", load, self._add_thumbnails)
+        return [self._thumbnails.get(frame) for frame in frames]
+
+    def _add_thumbnails(self, images: dict[int, QImage | None]) -> None:
+        if len(self._thumbnails) > _MOST_THUMBNAILS:
+            self._thumbnails.clear()
+        self._thumbnails |= images
+        self.changed.emit()
+
+    def _track_opened(self) -> None:
+        self.movement = self._proposed = self.neutral_frame = self.neutral_image = None
+        self._session.previews.cancel("neutral")
+        self._thumbnails.clear()
+        self._reload()
+        self.neutral_changed.emit()
+
+    def _analysis_advanced(self, track: str) -> None:
+        if self._session.track and self._session.track.uuid == track:
+            self._reload()
+
+    def _reload(self) -> None:
+        session, track = self._session, self._session.track
+        for key in ("thumbnails", "movement"):
+            session.previews.cancel(key)
+        earlier = self.boxes
+        self.boxes = track_boxes(session.study, track) if track else self.boxes[:0]
+        self.tracked = session.study.frames_tracked(track) if track else 0
+        self._thumbnails = {
+            frame: image
+            for frame, image in self._thumbnails.items()
+            if image and np.array_equal(earlier[frame], self.boxes[frame])
+        }
+        if track:
+            item = session.snapshot()
+
+            def measure(progress: Progress) -> tuple[Curve, int | None]:
+                chosen = item.track.neutral_frame is not None
+                return movement(item, progress), None if chosen else propose_neutral(item, progress)
+
+            session.previews.submit("movement", measure, self._measured)
+            self._load_neutral()
+        self.changed.emit()
+
+    def _measured(self, found: tuple[Curve, int | None]) -> None:
+        self.movement, self._proposed = found
+        self._load_neutral()
+        self.changed.emit()
+
+    def _load_neutral(self) -> None:
+        track = self._session.require_track()
+        frame = self._proposed if track.neutral_frame is None else track.neutral_frame
+        self._session.previews.cancel("neutral")
+        if frame is None or frame == self.neutral_frame:
+            self._show_neutral(frame, None if frame is None else self.neutral_image)
+        else:
+            source = FrameSource.of(self._session.study, track)
+            self._session.previews.submit(
+                "neutral",
+                lambda _: to_image(source.picture(frame)),
+                lambda image: self._show_neutral(frame, image),
+                lambda _: self._show_neutral(None, None),  # the player says what is wrong
+            )
+
+    def _show_neutral(self, frame: int | None, image: QImage | None) -> None:
+        self.neutral_frame, self.neutral_image = frame, image
+        self.neutral_changed.emit()

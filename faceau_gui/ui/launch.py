@@ -1,0 +1,65 @@
+"""The `faceau-gui` command."""
+
+import argparse
+import logging
+import os
+import signal
+import sys
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from types import TracebackType
+
+from faceau_gui.study.settings import home
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="faceau-gui", description="Code facial action units.")
+    parser.add_argument("paths", nargs="*", type=Path, metavar="PROJECT | MEDIA")
+    parser.add_argument("--demo", action="store_true", help="open the practice project")
+    arguments = parser.parse_args()
+    if arguments.demo and arguments.paths:
+        parser.error("--demo takes no project or media")
+    _start_log()
+    share_the_processor()
+
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+    from PySide6.QtWidgets import QApplication
+
+    from faceau_gui.ui import preferences
+    from faceau_gui.ui.application import Application
+    from faceau_gui.ui.theme import apply_theme, icon
+
+    qt = QApplication(sys.argv[:1])
+    qt.setApplicationName("faceau")
+    apply_theme(preferences.recall("dark"))
+    qt.setWindowIcon(icon("face-recognition"))
+    # Python's collector would otherwise destroy Qt objects from whichever thread it runs in.
+    collector = GarbageCollector(interval=2)
+    application = Application()
+
+    def report(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
+        application.report(error)
+
+    sys.excepthook = report
+    signal.signal(signal.SIGINT, lambda *_: qt.closeAllWindows())
+    application.start(arguments.paths, arguments.demo)
+    status = qt.exec()
+    collector.timer.stop()
+    sys.exit(status)
+
+
+def share_the_processor() -> None:
+    """Leave the window a core. Call it before numpy and torch are imported."""
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // 2)))
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # Each Qt call gives up the interpreter, and waits this long for a busy worker to hand it back.
+    sys.setswitchinterval(0.0005)
+
+
+def _start_log() -> None:
+    handlers: list[logging.Handler] = [logging.StreamHandler()] if sys.stderr else []
+    with suppress(OSError):
+        home().mkdir(parents=True, exist_ok=True)
+        handlers.append(RotatingFileHandler(home() / "faceau.log", "a", 2**20, 1, "utf-8"))
+    logging.basicConfig(handlers=handlers, format="%(asctime)s %(name)s: %(message)s")

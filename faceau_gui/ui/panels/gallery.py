@@ -1,0 +1,134 @@
+"""Many faces for one AU at once, to accept or reject together."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractItemView, QListView
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.store.records import Track
+from faceau_gui.study import passes
+from faceau_gui.study.names import counted
+from faceau_gui.study.queries import Query
+from faceau_gui.study.suggestions import Suggestion
+from faceau_gui.ui.assistant import Assistant
+from faceau_gui.ui.panels.clip_list import ClipList
+from faceau_gui.ui.panels.panel import Panel
+from faceau_gui.ui.session import Session
+from faceau_gui.ui.widgets import ElidedLabel, column, row, tool_button
+
+_FACES = 48
+_FACE_SIZE = 96
+_OWN_KEYS = {Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Space}
+
+
+class _Faces(ClipList):
+    """While it has the focus, the arrows, Space and Select All choose faces."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            own = event.key() in _OWN_KEYS or event.matches(QKeySequence.StandardKey.SelectAll)
+            event.setAccepted(own)
+            return own
+        return super().event(event)
+
+
+class Gallery(Panel):
+    def __init__(
+        self, session: Session, assistant: Assistant, actions: Mapping[str, QAction]
+    ) -> None:
+        super().__init__(session)
+        self._assistant = assistant
+        self._like: tuple[str, int] | None = None
+        self._au: int | None = None
+        self.title = ElidedLabel()
+        self.faces = faces = _Faces(session, _FACE_SIZE, looping=False)
+        faces.setViewMode(QListView.ViewMode.IconMode)
+        faces.setMovement(QListView.Movement.Static)
+        faces.setResizeMode(QListView.ResizeMode.Adjust)
+        faces.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        faces.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        faces.setIconSize(QSize(_FACE_SIZE, _FACE_SIZE))
+        faces.setGridSize(QSize(_FACE_SIZE + 8, _FACE_SIZE + self.fontMetrics().height() + 10))
+        sources = (
+            tool_button(actions["gallery"], "Suggested"),
+            tool_button(actions["similar"], "Like this"),
+        )
+        answers = (
+            tool_button(actions["accept_faces"], "Accept"),
+            tool_button(actions["reject_faces"], "Reject"),
+        )
+        self.setLayout(
+            column(row(*sources, None), self.or_hint(faces), row(self.title, *answers), margin=4)
+        )
+        faces.itemDoubleClicked.connect(lambda item: self._open(faces.queries[faces.row(item)]))
+        session.learner.fitted.connect(self._refresh_unless_choosing)
+        for signal in (session.au_changed, assistant.hiding_changed, session.media_changed):
+            signal.connect(self._start_over)
+
+    def show_suggested(self) -> None:
+        self._like = None
+        self._start_over()
+
+    def show_similar(self) -> None:
+        self._like = self.session.require_track().uuid, self.session.playback.settle()
+        self._start_over()
+
+    def refresh(self) -> None:
+        au, like = self.session.au, self._like
+        self.session.learner.worker.cancel("gallery")
+        if au is None or self._assistant.hidden:
+            self.show_hint("Show suggestions and choose an AU to see its faces.")
+            return
+        if not self.faces.queries:
+            self.show_hint("Looking…")
+        self.title.show_text(f"AU{au} " + (f"like frame {like[1]}" if like else "suggested"))
+        self.session.learner.ask(
+            "gallery",
+            lambda trainer, snapshot, progress: (
+                trainer.similar(snapshot, *like, au, _FACES, progress)
+                if like
+                else trainer.suggested(snapshot, au, _FACES, progress)
+            ),
+            lambda queries: None if self.faces.selectedIndexes() else self._show(au, queries),
+        )
+
+    def answer(self, *, accept: bool) -> None:
+        study, au = self.session.study, self._au
+        chosen = [self.faces.queries[index.row()] for index in self.faces.selectedIndexes()]
+        if not chosen or au is None:
+            raise FaceauError("Select faces in the gallery first")
+        answers = [
+            (study.get(Track, q.track), Suggestion(au, q.first, q.last, 1.0, q.frame))
+            for q in chosen
+        ]
+        count = passes.answer_many(study, self.session.coder.uuid, answers, accept=accept)
+        self.faces.clearSelection()
+        self._show(au, [query for query in self.faces.queries if query not in chosen])
+        verb = "present" if accept else "absent"
+        self.session.said.emit(f"Marked AU{au} {verb} on {counted(count, 'face')}")
+
+    def _show(self, au: int, queries: list[Query]) -> None:
+        self._au = au
+        self.faces.show_queries(queries, [str(query.frame) for query in queries])
+        readiness = self.session.learner.suggestions.readiness.get(au)
+        if self._like:
+            empty = "No uncoded face is like this one, or this frame has no analysed face."
+        elif readiness and readiness.learnable:
+            empty = f"No AU{au} suggestions are left."
+        else:
+            empty = f"AU{au} has no model yet. Go to a frame that shows it, and choose Like this."
+        self.show_hint("" if queries else empty)
+
+    def _open(self, query: Query) -> None:
+        self.faces.clearFocus()
+        self.session.show_stretch(query.track, (query.first, query.last), self._au)
+
+    def _refresh_unless_choosing(self) -> None:
+        if not self.faces.selectedIndexes():
+            self.invalidate()
+
+    def _start_over(self) -> None:
+        self.faces.show_queries([], [])
+        self.invalidate()

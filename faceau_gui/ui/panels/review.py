@@ -1,0 +1,124 @@
+"""What the model would like coded next, and the codes that it doubts."""
+
+from collections.abc import Mapping
+
+from PySide6.QtGui import QAction
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.store.records import Change, Skip
+from faceau_gui.study.queries import Query
+from faceau_gui.ui.assistant import Assistant
+from faceau_gui.ui.panels.clip_list import ClipList, place_of
+from faceau_gui.ui.panels.panel import Panel
+from faceau_gui.ui.selection import Selection
+from faceau_gui.ui.session import Session
+from faceau_gui.ui.widgets import TwoLines, chooser, column, row, tool_button
+
+_QUERIES = 8
+_MOST_DOUBTS = 40
+_CLIP_SIZE = 76
+_EMPTY = (
+    "Queries appear once a face has been analysed, until everything is coded.",
+    "Nothing needs a second look. Codes that the model strongly doubts are listed here.",
+)
+
+
+class ReviewPanel(Panel):
+    def __init__(
+        self,
+        session: Session,
+        selection: Selection,
+        assistant: Assistant,
+        actions: Mapping[str, QAction],
+    ) -> None:
+        super().__init__(session)
+        self._selection, self._assistant = selection, assistant
+        self._waiting_to_open = False
+        self.kind = chooser("Which list to show", "Queries", "Second look")
+        self.list = ClipList(session, _CLIP_SIZE, looping=True)
+        self.list.setItemDelegate(TwoLines(self.list, _CLIP_SIZE))
+        buttons = (
+            tool_button(actions["next_query"], "Next"),
+            tool_button(actions["skip_query"], "Skip"),
+        )
+        self.setLayout(column(row(self.kind, None, *buttons), self.or_hint(self.list), margin=4))
+        self.list.itemClicked.connect(lambda _: self._open())
+        self.kind.currentIndexChanged.connect(self._start_over)
+        session.learner.fitted.connect(self.invalidate)
+        session.media_changed.connect(self.invalidate)
+        assistant.hiding_changed.connect(self._start_over)
+
+    def refresh(self) -> None:
+        coder, doubts = self.session.coder.uuid, self.kind.currentIndex()
+        self.session.learner.worker.cancel("review")
+        if self._assistant.hidden:
+            self.show_hint("The model is hidden. Suggest ▸ Hide suggestions brings it back.")
+            return
+        if not self.list.queries:
+            self.show_hint("Looking…")
+        self.session.learner.ask(
+            "review",
+            lambda trainer, snapshot, progress: (
+                trainer.doubts(snapshot, coder, progress)[:_MOST_DOUBTS]
+                if doubts
+                else trainer.queries(snapshot, _QUERIES, progress)
+            ),
+            self._show,
+        )
+
+    def next(self) -> None:
+        """Open the query after the current one."""
+        current = self.list.currentRow() if self.list.current else -1
+        if not self.list.queries:
+            self._waiting_to_open = True
+            self.invalidate()
+            return
+        self.list.setCurrentRow((current + 1) % len(self.list.queries))
+        self._open()
+
+    def switch(self) -> None:
+        self.kind.setCurrentIndex(1 - self.kind.currentIndex())
+
+    def skip(self) -> None:
+        query = self.list.current
+        if query is None:
+            raise FaceauError("Open a query first")
+        skip = Skip(query.track, query.first, query.last)
+        self.session.study.commit("Skip a query", [Change(None, skip)])
+        others = [other for other in self.list.queries if other != query]
+        self.list.clearSelection()
+        self._show(others)
+        if others:
+            self.next()
+
+    def _show(self, queries: list[Query]) -> None:
+        # The query in hand stays, on top, so that retraining does not take it away mid-answer.
+        held = [self.list.current] if self.list.current else []
+        tracks = {track.uuid for track in self.session.study.tracks}
+        queries = [
+            q for q in held + [q for q in queries if not _overlaps(q, held)] if q.track in tracks
+        ]
+        self.list.show_queries(queries, [place_of(self.session, query) for query in queries])
+        self.show_hint("" if queries else _EMPTY[self.kind.currentIndex()])
+        waiting, self._waiting_to_open = self._waiting_to_open, False
+        if waiting and queries:
+            self.next()
+
+    def _open(self) -> None:
+        if query := self.list.current:
+            stretch = query.first, query.last
+            self._assistant.release()
+            self.session.show_stretch(query.track, stretch, next(iter(query.aus), None))
+            self._selection.set(*stretch)
+            self.session.said.emit(query.reason)
+
+    def _start_over(self) -> None:
+        self.list.show_queries([], [])
+        self.invalidate()
+
+
+def _overlaps(query: Query, others: list[Query]) -> bool:
+    return any(
+        other.track == query.track and other.first <= query.last and query.first <= other.last
+        for other in others
+    )

@@ -1,0 +1,44 @@
+"""The side panels, as tabs."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from faceau_gui.ui.assistant import Assistant
+from faceau_gui.ui.editor import Editor
+from faceau_gui.ui.panels.bases import BasisPanel
+from faceau_gui.ui.panels.dependencies import DependencyPanel
+from faceau_gui.ui.panels.event_table import EventTable
+from faceau_gui.ui.panels.gallery import Gallery
+from faceau_gui.ui.panels.review import ReviewPanel
+from faceau_gui.ui.selection import Selection
+from faceau_gui.ui.session import Session
+
+
+class PanelTabs(QTabWidget):
+    def __init__(
+        self,
+        session: Session,
+        selection: Selection,
+        assistant: Assistant,
+        editor: Editor,
+        actions: Mapping[str, QAction],
+    ) -> None:
+        super().__init__(documentMode=True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.events = EventTable(session, editor)
+        self.review = ReviewPanel(session, selection, assistant, actions)
+        self.gallery = Gallery(session, assistant, actions)
+        self.dependencies = DependencyPanel(session)
+        self.bases = BasisPanel(session)
+        self.addTab(self.events, "Events")
+        self.addTab(self.review, "Review")
+        self.addTab(self.gallery, "Gallery")
+        self.addTab(self.dependencies, "Matrix")
+        self.addTab(self.bases, "Bases")
+
+    def following(self) -> QWidget:
+        return self.widget((self.currentIndex() + 1) % self.count()) or self.events

@@ -1,0 +1,1 @@
+"""The picture, the neutral face beside it, and the bar below them."""

@@ -1,0 +1,221 @@
+"""The picture, and the neutral face that is pinned beside it."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QTransform,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.ui.face_data import FaceData
+from faceau_gui.ui.player.canvas import Box, Look, aligned, framing, render, subtract
+from faceau_gui.ui.player.face_picker import FacePicker, square
+from faceau_gui.ui.session import Session
+from faceau_gui.ui.theme import VIDEO_GROUND
+from faceau_gui.ui.widgets import to_image
+
+_MOST_ZOOM = 12.0
+_CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+_INK = QColor("#d9dade")
+
+
+class VideoView(QWidget):
+    look_changed = Signal()
+
+    def __init__(self, session: Session, faces: FaceData, look: Look) -> None:
+        super().__init__(focusPolicy=Qt.FocusPolicy.ClickFocus, minimumSize=QSize(240, 160))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self._session, self._faces, self.look = session, faces, look
+        self.picker = FacePicker(session, self)
+        self.image: QImage | None = None
+        self._zoom, self._pan = 1.0, QPointF()
+        self._grip = QPointF()
+        self._last_face: Box | None = None
+        session.playback.shown.connect(self._picture_changed)
+        session.track_opened.connect(self._track_opened)
+        for signal in (faces.changed, faces.neutral_changed, self.picker.changed):
+            signal.connect(self.update)
+
+    def toggle(self, aspect: str) -> None:
+        """Switch `follow`, `neutral` or `difference`."""
+        wanted = not getattr(self.look, aspect)
+        if aspect != "follow" and wanted and self._faces.neutral_image is None:
+            raise FaceauError("There is no neutral face yet. View ▸ Use this frame as neutral")
+        if aspect == "follow":
+            self._zoom, self._pan = 1.0, QPointF()
+        else:
+            self.look.neutral = self.look.difference = False
+        setattr(self.look, aspect, wanted)
+        self._look_changed()
+
+    def adjust(self, brightness: int = 0, contrast: int = 0) -> None:
+        self.look.brightness = int(np.clip(self.look.brightness + brightness, -100, 100))
+        self.look.contrast = int(np.clip(self.look.contrast + contrast, -100, 100))
+        self._look_changed()
+
+    def reset(self) -> None:
+        self._zoom, self._pan = 1.0, QPointF()
+        self.adjust(-self.look.brightness, -self.look.contrast)
+
+    def zoom(self, factor: float, around: QPointF | None = None) -> None:
+        around = around or self.rect().toRectF().center()
+        fixed = self._in_frame(around)
+        self._zoom = float(np.clip(self._zoom * factor, 1, _MOST_ZOOM))
+        self._move_by(fixed - self._in_frame(around))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            if self.image is None:
+                _draw_message(painter, self, self._message())
+                return
+            transform, face = self._transform(), self._faces.box(self._session.playback.frame)
+            painter.drawImage(0, 0, self._rendered(self.image, transform, face))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.picker.active:
+                self.picker.paint(painter, transform)
+            elif face is not None and not self.look.follow:
+                _draw_corners(painter, transform.mapRect(square(face)))
+            _draw_caption(painter, self._caption(face))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(1.0015 ** event.angleDelta().y(), event.position())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._grip = self._in_frame(event.position())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.picker.active:
+            self.picker.drag(self._grip, self._in_frame(event.position()))
+        else:
+            self._move_by(self._grip - self._in_frame(event.position()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self.picker.active:
+            with self._session.reporting():
+                self.picker.release(self._in_frame(event.position()))
+
+    def _rendered(self, image: QImage, transform: QTransform, face: Box | None) -> QImage:
+        faces, look = self._faces, self.look
+        view = render(image, transform, self.size(), self.devicePixelRatioF(), look)
+        if faces.neutral_image is not None and (look.neutral or look.difference):
+            onto = aligned(faces.box(faces.neutral_frame), face) * transform
+            neutral = render(faces.neutral_image, onto, self.size(), self.devicePixelRatioF(), look)
+            if look.neutral:
+                return neutral
+            subtract(view, neutral)
+        return view
+
+    def _transform(self) -> QTransform:
+        if self.image is None:
+            return QTransform()
+        # While the face is lost, the view stays where it last was.
+        face = self._faces.box(self._session.playback.frame)
+        self._last_face = self._last_face if face is None else face
+        followed = self._last_face if self.look.follow and not self.picker.active else None
+        return framing(self.size(), self.image.size(), followed, self._zoom, self._pan)
+
+    def _in_frame(self, position: QPointF) -> QPointF:
+        return self._transform().inverted()[0].map(position)
+
+    def _move_by(self, offset: QPointF) -> None:
+        """Pan by an offset in frame pixels."""
+        before = self._in_frame(QPointF())
+        self._pan += QPointF(1, 0)
+        unit = (self._in_frame(QPointF()) - before).x() or 1.0
+        pan = self._pan - QPointF(1, 0) + offset / unit
+        limit = 1 - 1 / self._zoom
+        self._pan = QPointF(np.clip(pan.x(), -limit, limit), np.clip(pan.y(), -limit, limit))
+        self.update()
+
+    def _caption(self, face: Box | None) -> str:
+        media = self._session.media
+        lost = face is None and self._session.playback.frame < self._faces.tracked
+        notes = (
+            self.picker.prompt,
+            self.look.neutral and f"Neutral face (frame {self._faces.neutral_frame})",
+            self.look.difference and "Difference from neutral",
+            lost and "No face found",
+            media and media.synthetic and "Synthetic practice clip",
+        )
+        return "  ·  ".join(note for note in notes if note)
+
+    def _message(self) -> str:
+        if self._session.track is None:
+            return "Drop videos or image folders here, or choose File ▸ Add videos."
+        problem = str(self._session.playback.picture)
+        return problem and f"{problem}\n\nIf it has moved, add it again from its new place."
+
+    def _picture_changed(self) -> None:
+        picture = self._session.playback.picture
+        self.image = None if isinstance(picture, FaceauError) else to_image(picture)
+        self.update()
+
+    def _track_opened(self) -> None:
+        self._zoom, self._pan, self._last_face = 1.0, QPointF(), None
+        self.look.neutral = self.look.difference = False
+        self._picture_changed()
+        self.look_changed.emit()
+
+    def _look_changed(self) -> None:
+        self.update()
+        self.look_changed.emit()
+
+
+class NeutralView(QWidget):
+    def __init__(self, session: Session, faces: FaceData, look: Look) -> None:
+        super().__init__(minimumWidth=110, toolTip="The neutral face. Double-click to go to it.")
+        self._session, self._faces, self._look = session, faces, look
+        faces.neutral_changed.connect(self.update)
+        faces.changed.connect(self.update)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        faces, track = self._faces, self._session.track
+        with QPainter(self) as painter:
+            if track is None or faces.neutral_image is None:
+                waiting = "The neutral face is proposed here once a face has been analysed."
+                _draw_message(painter, self, waiting if track else "")
+                return
+            image, face = faces.neutral_image, faces.box(faces.neutral_frame)
+            transform = framing(self.size(), image.size(), face, zoom=1 if face is None else 1.2)
+            ratio = self.devicePixelRatioF()
+            painter.drawImage(0, 0, render(image, transform, self.size(), ratio, self._look))
+            chosen = "Proposed neutral" if track.neutral_frame is None else "Neutral"
+            _draw_caption(painter, f"{chosen}  ·  {faces.neutral_frame}")
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self._faces.neutral_frame is not None:
+            self._session.playback.go(self._faces.neutral_frame)
+
+
+def _draw_message(painter: QPainter, widget: QWidget, text: str) -> None:
+    painter.fillRect(widget.rect(), VIDEO_GROUND)
+    painter.setPen(_INK)
+    painter.drawText(widget.rect().adjusted(16, 16, -16, -16), _CENTRED, text)
+
+
+def _draw_caption(painter: QPainter, text: str) -> None:
+    if text:
+        area = QRectF(6, 6, painter.fontMetrics().horizontalAdvance(text) + 14, 22)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(0, 0, 0, 160))
+        painter.drawRoundedRect(area, 4, 4)
+        painter.setPen(_INK)
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def _draw_corners(painter: QPainter, box: QRectF) -> None:
+    """Corners only: a full outline would cross the brows and chin."""
+    painter.setPen(QPen(QColor(255, 255, 255, 130), 1.5))
+    arm = box.width() * 0.07
+    for x, across in ((box.left(), arm), (box.right(), -arm)):
+        for y, down in ((box.top(), arm), (box.bottom(), -arm)):
+            painter.drawPolyline([QPointF(x + across, y), QPointF(x, y), QPointF(x, y + down)])

@@ -1,0 +1,216 @@
+"""One open project in the window: what is open and chosen, and the workers that serve it."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.facs.spans import Span, Stretch
+from faceau_gui.store.records import Change, Coder, Media, Project, SchemeEntry, Track
+from faceau_gui.study.cache import CacheMiss
+from faceau_gui.study.coding import Lane, choose_coder
+from faceau_gui.study.passes import ALL_AUS, pass_groups
+from faceau_gui.study.project import Study
+from faceau_gui.study.snapshot import Snapshot, TrackSnapshot
+from faceau_gui.ui.playback import Playback
+from faceau_gui.workers.analyser import Analyser
+from faceau_gui.workers.learner import Learner
+from faceau_gui.workers.worker import Worker
+
+log = logging.getLogger(__name__)
+
+
+class Session(QObject):
+    track_opened = Signal()
+    media_changed = Signal()  # the list of tracks, or their details
+    lanes_changed = Signal()  # which AUs are shown
+    au_changed = Signal()
+    codes_changed = Signal()
+    editing = Signal()  # first of the signals that an edit sends
+    said = Signal(str)
+    warned = Signal(str)
+    failed = Signal(str)
+
+    def __init__(self, study: Study, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.study = study
+        choose_coder(study)
+        self.playback = Playback(self)
+        self.analyser = Analyser(study, self)
+        self.learner = Learner(study, self)
+        self.chores = Worker(self)  # long jobs that the coder asked for
+        self.previews = Worker(self)  # short jobs that fill the views
+        self.clipper = Worker(self)  # decodes faces for the review list and the gallery
+        self.plotter = Worker(self)
+        self.group = ALL_AUS
+        self.au: int | None = next(iter(self.aus), None)
+        self.closed = False
+        self.positions: dict[str, int] = {}
+        self._track: str | None = None
+        self.analyser.advanced.connect(self.learner.retrain)
+        for worker in self.workers:
+            worker.failed.connect(self.report)
+        study.listeners.append(self._study_changed)
+
+    @property
+    def workers(self) -> list[Worker]:
+        own = [self.chores, self.previews, self.clipper, self.plotter]
+        return [*own, self.analyser.worker, self.learner.worker, self.playback.pictures.worker]
+
+    @property
+    def track(self) -> Track | None:
+        return self.study.get(Track, self._track) if self._track else None
+
+    @property
+    def media(self) -> Media | None:
+        return self.study.media_of(self.track) if self.track else None
+
+    @property
+    def coder(self) -> Coder:
+        return self.study.get(Coder, self.study.project.coder or "")
+
+    @property
+    def aus(self) -> list[int]:
+        """The AUs of the current pass."""
+        groups = pass_groups(self.study)
+        return groups.get(self.group, groups[ALL_AUS])
+
+    def entry(self, au: int) -> SchemeEntry:
+        return next(entry for entry in self.study.scheme if entry.au == au)
+
+    def require_track(self) -> Track:
+        if self.track is None:
+            raise FaceauError("Add a video first: File ▸ Add videos")
+        return self.track
+
+    def lane(self, au: int | None = None) -> Lane:
+        au = self.au if au is None else au
+        if au is None:
+            raise FaceauError("Choose the AUs to code first: Study ▸ AUs and rules")
+        return Lane(self.study, self.require_track(), self.coder.uuid, au)
+
+    def own_spans(self) -> list[Span]:
+        """This coder's codes on the open track, for every AU."""
+        coder = self.coder.uuid
+        return [span for span in self.study.spans(self._track or "") if span.coder == coder]
+
+    def snapshot(self) -> TrackSnapshot:
+        track = self.require_track()
+        return next(item for item in Snapshot.of(self.study).tracks if item.track == track)
+
+    def open_track(self, track: Track | None, frame: int | None = None) -> None:
+        if track and track.uuid == self._track:
+            self.playback.go(self.playback.wanted if frame is None else frame)
+            return
+        if self._track:
+            self.positions[self._track] = self.playback.wanted
+        self._track = self.learner.open_track = track.uuid if track else None
+        self._load(self.positions.get(self._track or "", 0) if frame is None else frame)
+        if track:
+            self.analyser.prefer(track)
+        self.track_opened.emit()
+
+    def step_track(self, step: int) -> None:
+        tracks = self.study.tracks
+        self.open_track(tracks[(tracks.index(self.require_track()) + step) % len(tracks)])
+
+    def show_stretch(self, track: str, stretch: Stretch, au: int | None) -> None:
+        """Open a track and loop a stretch, with a moment of context on either side."""
+        self.open_track(self.study.get(Track, track), stretch[0])
+        if au is not None:
+            self.set_au(au)
+        self.loop(stretch)
+
+    def loop(self, stretch: Stretch, rocking: bool = False, context: float = 0.2) -> None:
+        if self.media and self.media.stills and stretch[0] == stretch[1]:
+            self.playback.go(stretch[0])
+            return
+        margin = self.playback.frames_in(context) if context else 0
+        loop = max(0, stretch[0] - margin), min(self.playback.last, stretch[1] + margin)
+        self.playback.play(1, loop, rocking)
+
+    def set_au(self, au: int) -> None:
+        if au not in self.aus:
+            self.set_group(ALL_AUS)
+        if au != self.au and au in self.aus:
+            self.au = au
+            self.au_changed.emit()
+
+    def step_au(self, step: int) -> None:
+        aus = self.aus
+        self.set_au(aus[(aus.index(self.lane().au) + step) % len(aus)])
+
+    def set_group(self, group: str) -> None:
+        self.group = group if group in pass_groups(self.study) else ALL_AUS
+        if self.au not in self.aus:
+            self.au = next(iter(self.aus), None)
+            self.au_changed.emit()
+        self.lanes_changed.emit()
+
+    def step_group(self) -> None:
+        groups = list(pass_groups(self.study))
+        self.set_group(groups[(groups.index(self.group) + 1) % len(groups)])
+
+    def place(self) -> dict[str, Any]:
+        """Where the coder is, as plain data for `return_to`."""
+        frames = self.positions | ({self._track: self.playback.wanted} if self._track else {})
+        return {"track": self._track, "frames": frames, "pass": self.group, "au": self.au}
+
+    def return_to(self, place: Mapping[str, Any]) -> None:
+        tracks = sorted(self.study.tracks, key=lambda track: track.uuid != place.get("track"))
+        self.positions = dict(place.get("frames", {}))
+        self.au = place.get("au")
+        self.set_group(place.get("pass", ALL_AUS))
+        self.open_track(next(iter(tracks), None))
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show an error in the window, and let coding go on."""
+        try:
+            yield
+        except FaceauError as error:
+            self.report(error)
+
+    def report(self, error: BaseException) -> None:
+        if isinstance(error, CacheMiss):
+            self.analyser.restart()
+        elif isinstance(error, FaceauError):
+            self.failed.emit(str(error))
+        else:
+            log.error("Unexpected error", exc_info=error)
+            self.failed.emit(f"Unexpected error, written to the log: {error!r}")
+
+    def close(self) -> None:
+        self.closed = True
+        self.playback.pause()
+        self.learner.set_paused(True)
+        for worker in self.workers:
+            worker.interrupt()
+        for worker in self.workers:
+            worker.wait()
+        self.playback.pictures.open(None)
+        self.playback.clock.close()
+        self.study.close()
+
+    def _load(self, frame: int) -> None:
+        media = self.media
+        source = (self.study.locate(media), self.study.frame_index(media)) if media else None
+        self.playback.open(source, frame)
+
+    def _study_changed(self, changes: Sequence[Change]) -> None:
+        self.editing.emit()
+        kinds = {type(change.record) for change in changes}
+        if kinds - {Span}:
+            tracks = self.study.tracks
+            if self._track not in {track.uuid for track in tracks}:
+                self._track = None
+                self.open_track(next(iter(tracks), None))
+            elif Media in kinds and isinstance(self.playback.picture, FaceauError):
+                self._load(self.playback.wanted)  # it may have been found again
+            if kinds & {SchemeEntry, Project}:
+                self.set_group(self.group)
+            self.media_changed.emit()
+        self.codes_changed.emit()

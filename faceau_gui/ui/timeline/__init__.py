@@ -1,0 +1,1 @@
+"""The timeline: lanes of codes and suggestions against frames."""

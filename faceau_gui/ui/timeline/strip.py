@@ -1,0 +1,119 @@
+"""What the timeline's rows share: a cached picture, the playhead, the selection, and the wheel."""
+
+from collections.abc import Iterable, Iterator
+from typing import Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pyqtgraph import arrayToQPath
+from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QPixmap, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from faceau_gui.ui.selection import Selection
+from faceau_gui.ui.session import Session
+from faceau_gui.ui.theme import PLAYHEAD, Role, colour, faded
+from faceau_gui.ui.timeline.viewport import HEADER, Scale, Viewport
+
+
+class _Stretchy(Protocol):
+    @property
+    def first(self) -> int: ...
+    @property
+    def last(self) -> int: ...
+
+
+Item = TypeVar("Item", bound=_Stretchy)
+
+
+class Strip(QWidget):
+    """Subclasses draw once into a cache, so a moving playhead costs only a copy."""
+
+    def __init__(self, session: Session, selection: Selection, viewport: Viewport) -> None:
+        super().__init__(mouseTracking=True, focusPolicy=Qt.FocusPolicy.ClickFocus)
+        self.session, self.selection, self.viewport = session, selection, viewport
+        self._cache: QPixmap | None = None
+        session.track_opened.connect(self.redraw)
+        session.playback.sought.connect(self.update)
+        selection.changed.connect(self.update)
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(self.viewport.start, self.viewport.span, self.width())
+
+    def frame_at(self, x: float) -> int:
+        return int(np.clip(self.scale.frame(x), 0, self.session.playback.last))
+
+    def draw_header(self, painter: QPainter) -> None:
+        """What does not scroll, left of HEADER."""
+
+    def draw_frames(self, painter: QPainter, scale: Scale) -> None:
+        """What scrolls. Called only while a track is open."""
+
+    def draw_live(self, painter: QPainter, scale: Scale) -> None:
+        """What changes too often to cache."""
+
+    def redraw(self) -> None:
+        self._cache = None
+        self.update()
+
+    def changeEvent(self, event: QEvent) -> None:
+        self.redraw()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        ratio, scale = self.devicePixelRatioF(), self.scale
+        body = QRectF(HEADER, 0, self.width() - HEADER, self.height())
+        if self._cache is None or self._cache.size() != self.size() * ratio:
+            self._cache = QPixmap(self.size() * ratio)
+            self._cache.setDevicePixelRatio(ratio)
+            self._cache.fill(colour(Role.Window))
+            with QPainter(self._cache) as painter:
+                painter.setFont(self.font())
+                painter.fillRect(body, colour(Role.Base))
+                self.draw_header(painter)
+                painter.setClipRect(body)
+                if self.session.track:
+                    self.draw_frames(painter, scale)
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._cache)
+            if self.session.track:
+                painter.setClipRect(body)
+                self._draw_cursors(painter, scale)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Sideways or with Shift it pans, and otherwise it zooms."""
+        turn, viewport = event.angleDelta(), self.viewport
+        if abs(turn.x()) > abs(turn.y()) or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            shift = (turn.x() or turn.y()) / 1200
+            viewport.show(viewport.start - shift * viewport.span, viewport.span)
+        else:
+            viewport.zoom(1.002 ** turn.y(), self.scale.frame(max(HEADER, event.position().x())))
+
+    def _draw_cursors(self, painter: QPainter, scale: Scale) -> None:
+        if (stretch := self.selection.stretch) and scale.shows(*stretch):
+            area = scale.rect(*stretch, -1, self.height() + 2)
+            painter.setPen(colour(Role.Highlight))
+            painter.setBrush(faded(colour(Role.Highlight), 0.16))
+            painter.drawRect(area)
+        self.draw_live(painter, scale)
+        frame = self.session.playback.wanted
+        if scale.pixels_per_frame > 4:
+            painter.fillRect(scale.rect(frame, frame, 0, self.height()), faded(PLAYHEAD, 0.15))
+        painter.fillRect(QRectF(scale.x(frame + 0.5) - 0.75, 0, 1.5, self.height()), PLAYHEAD)
+
+
+def in_view(items: Iterable[Item], scale: Scale) -> Iterator[Item]:
+    """Those of these ordered items that can be seen: at most one that starts in each pixel."""
+    drawn = -1
+    for item in items:
+        if scale.shows(item.first, item.last):
+            end = int(scale.x(item.last + 1))
+            if end != drawn or end > scale.x(item.first) + 1:
+                drawn = end
+                yield item
+
+
+def curve(values: NDArray[np.floating], scale: Scale, bottom: float, height: float) -> QPainterPath:
+    """Values from 0 to 1, with a gap where they are NaN."""
+    x, peaks = scale.peaks(values)
+    return arrayToQPath(x, bottom - height * peaks.astype(np.float64), connect="finite")
