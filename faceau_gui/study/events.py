@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from faceau_gui.errors import FaceauError
+from faceau_gui.errors import NotHere
 from faceau_gui.facs.spans import (
     UNGRADED,
     Origin,
@@ -60,7 +60,7 @@ def resize(lane: Lane, event: Span, stretch: Stretch, origin: Origin) -> None:
 def split(lane: Lane, event: Span, frame: int) -> None:
     """Make two events, the second starting on `frame`."""
     if not event.first < frame <= event.last:
-        raise FaceauError("Step to the frame on which the second event should start")
+        raise NotHere("Step to the frame on which the second event should start")
     second = replace(event.resized(frame, event.last), uuid=new_uuid())
     halves = [event.resized(event.first, frame - 1), second]
     lane.save(f"Split AU{lane.au}", [*_without(lane, event), *halves])
@@ -70,7 +70,7 @@ def join_next(lane: Lane, event: Span, origin: Origin) -> None:
     """Make one event of this and the next, with the frames between them."""
     later = next((other for other in _rivals(lane, event) if other.first > event.last), None)
     if later is None or later.side != event.side:
-        raise FaceauError(f"There is no next AU{lane.au} event on the same side to join")
+        raise NotHere(f"There is no next AU{lane.au} event on the same side to join")
     whole = joined(event, later)
     whole = replace(whole, origin=least_independent(whole.origin, origin))
     lane.save(f"Join AU{lane.au}", overlay(_without(lane, event), [whole], join=False))
@@ -102,7 +102,7 @@ def grade_stretch(lane: Lane, stretch: Stretch, letter: str, origin: Origin) -> 
 def set_side(lane: Lane, event: Span, side: str) -> None:
     sided = replace(event, side=side)
     if any(o.first <= event.last and event.first <= o.last for o in _rivals(lane, sided)):
-        raise FaceauError("This event overlaps one on the other side, so its side cannot change")
+        raise NotHere("This event overlaps one on the other side, so its side cannot change")
     lane.study.alter(f"Set the side of AU{lane.au}", event, side=side)
 
 

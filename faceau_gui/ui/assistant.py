@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
 
-from faceau_gui.errors import FaceauError
+from faceau_gui.errors import NotHere
 from faceau_gui.facs.spans import Origin, Span, Stretch
 from faceau_gui.study import passes
 from faceau_gui.study.movement import propose_event
@@ -33,8 +33,9 @@ class Assistant(QObject):
         self.hidden = False
         self.view = TrackSuggestions()
         self.candidate: Candidate | None = None
+        self._steady: Suggestion | None = None  # under the playhead, and kept through a retrain
         session.learner.fitted.connect(self._fitted)
-        session.codes_changed.connect(self._refresh)
+        session.codes_changed.connect(self._codes_changed)
         session.track_opened.connect(self._start_over)
         session.au_changed.connect(self.release)
         session.playback.sought.connect(self._playhead_moved)
@@ -47,9 +48,10 @@ class Assistant(QObject):
     def events(self, au: int) -> Sequence[Suggestion]:
         """The suggestions to show. The candidate stands in for those that it overlaps."""
         events = self.view.events.get(au, ())
-        if not self.candidate or (held := self.candidate.event).au != au:
+        held = self.candidate.event if self.candidate else self._steady
+        if held is None or held.au != au:
             return events
-        offered = self.candidate.offered or (held.first, held.last)
+        offered = (self.candidate and self.candidate.offered) or (held.first, held.last)
         first, last = min(held.first, offered[0]), max(held.last, offered[1])
         before = [event for event in events if event.last < first]
         return [*before, held, *(event for event in events if event.first > last)]
@@ -58,7 +60,7 @@ class Assistant(QObject):
         """The candidate, or else the suggestion under the playhead in the current lane."""
         if self.candidate:
             return self.candidate.event
-        frame, au = self._session.playback.wanted, self._session.au
+        frame, au = self._session.playback.focus, self._session.au
         events = () if au is None else self.events(au)
         return next((event for event in events if event.first <= frame <= event.last), None)
 
@@ -69,14 +71,15 @@ class Assistant(QObject):
 
     def hold(self, event: Suggestion, *, from_model: bool = True) -> Candidate:
         self._session.set_au(event.au)
+        self._steady = None
         offered = (event.first, event.last) if from_model else None
         self.candidate = Candidate(event, offered, self._session.lane().spans)
         self.changed.emit()
         return self.candidate
 
     def release(self) -> None:
-        if self.candidate:
-            self.candidate = None
+        if self.candidate or self._steady:
+            self.candidate = self._steady = None
             self.changed.emit()
 
     def adjust(self, **details: int | str) -> None:
@@ -139,7 +142,7 @@ class Assistant(QObject):
             session.snapshot(), apex, session.entry(lane.au).region, probability
         )
         if stretch is None:
-            raise FaceauError("Edges can be proposed only in video, on a face that is analysed")
+            raise NotHere("Edges can be proposed only in video, on a face that is analysed")
         # It stops a frame short of a coded event, which it would otherwise become part of.
         first = max([stretch[0], *(e.last + 2 for e in lane.events if e.last < apex)])
         last = min([stretch[1], *(e.first - 2 for e in lane.events if e.first > apex)])
@@ -150,7 +153,7 @@ class Assistant(QObject):
         self._session.playback.settle()
         event = self.here()
         if event is None:
-            raise FaceauError("There is no suggestion here. Suggest ▸ Next suggestion finds one")
+            raise NotHere("There is no suggestion here. Suggest ▸ Next suggestion finds one")
         return self.candidate or self.hold(event)
 
     def _answered(self, event: Suggestion, rest_on: int) -> None:
@@ -172,15 +175,22 @@ class Assistant(QObject):
             near = playback.frames_in(1.0) if self._session.lane().joins else 0
             if not event.first - near <= playback.wanted <= event.last + near:
                 self.release()
+        elif self._steady and self.here() is not self._steady:
+            self.release()
 
     def _fitted(self) -> None:
         # The coder may be about to answer the suggestion under the playhead: it must not shift.
-        if not self.candidate and not self._session.playback.playing and (event := self.here()):
-            self.hold(event)
+        playback = self._session.playback
+        if not self.candidate and (playback.loop or not playback.playing):
+            self._steady = self.here()
+        self._refresh()
+
+    def _codes_changed(self) -> None:
+        self._steady = None
         self._refresh()
 
     def _start_over(self) -> None:
-        self.candidate = None
+        self.candidate = self._steady = None
         self._refresh()
 
     def _refresh(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QObject
 
-from faceau_gui.errors import FaceauError
+from faceau_gui.errors import NotHere
 from faceau_gui.facs import notation, rules
 from faceau_gui.facs.codes import SIDES
 from faceau_gui.facs.spans import Span, State, Stretch
@@ -31,14 +31,14 @@ class Editor(QObject):
     def event_here(self) -> Span | None:
         if self._session.track is None or self._session.au is None:
             return None
-        found = events.events_at(self._session.lane(), self._playback.wanted)
+        found = events.events_at(self._session.lane(), self._playback.focus)
         return next((e for e in found if e.uuid == self.picked), next(iter(found), None))
 
     def require_event(self) -> Span:
         self._playback.settle()
         event = self.event_here()
         if event is None:
-            raise FaceauError(f"There is no AU{self._session.lane().au} event on this frame")
+            raise NotHere(f"There is no AU{self._session.lane().au} event on this frame")
         return event
 
     def pick(self, event: Span, frame: int | None = None) -> None:
@@ -77,15 +77,18 @@ class Editor(QObject):
         self._selection.clear()
 
     def mark(self, state: State) -> None:
-        self._session.lane().mark(self._selection.take(), state, self._assistant.origin)
+        if state is State.PRESENT and self._assistant.candidate and not self._selection.stretch:
+            self._assistant.accept()  # its edges are the model's, and its origin must say so
+        else:
+            self._session.lane().mark(self._where(), state, self._assistant.origin)
 
     def mark_unknown(self) -> None:
-        self._session.lane().clear(self._selection.take())
+        self._session.lane().clear(self._where())
 
     def enter_score(self, text: str) -> None:
         session = self._session
         if terms := notation.parse(text):
-            where, origin = self._selection.take(), self._assistant.origin
+            where, origin = self._where(), self._assistant.origin
             track, coder = session.require_track(), session.coder.uuid
             passes.enter_score(session.study, track, coder, terms, where, origin)
             session.set_au(terms[0].au)
@@ -93,8 +96,8 @@ class Editor(QObject):
     def review(self, aus: Sequence[int]) -> None:
         session = self._session
         if self._selection.stretch is None and session.lane().joins:
-            raise FaceauError("Select the stretch that you have reviewed first")
-        where = self._selection.take()
+            raise NotHere("Select the stretch that you have reviewed first")
+        where = self._where()
         passes.review(session.study, session.require_track(), session.coder.uuid, aus, where)
 
     def grade(self, letter: str) -> None:
@@ -107,7 +110,7 @@ class Editor(QObject):
         elif event and not part:
             events.grade(lane, event, letter)
         else:
-            events.grade_stretch(lane, self._selection.take(), letter, self._assistant.origin)
+            events.grade_stretch(lane, self._where(), letter, self._assistant.origin)
 
     def next_side(self) -> None:
         target = self._target()
@@ -176,6 +179,16 @@ class Editor(QObject):
 
     def redo(self) -> None:
         self._show_edit("Redid", self._session.study.redo())
+
+    def _where(self) -> Stretch:
+        """The selection; else what is under review or looping; else the frame on screen."""
+        reviewing = self._assistant.candidate or self._playback.loop
+        if reviewing and self._selection.stretch is None:
+            event = self._assistant.here() or self.event_here()
+            if event is None:
+                raise NotHere("Pause on a frame, or select a stretch")
+            self._selection.set(event.first, event.last)
+        return self._selection.take()
 
     def _target(self, otherwise: Span | Suggestion | None = None) -> Span | Suggestion:
         self._playback.settle()

@@ -46,6 +46,11 @@ class Playback(QObject):
     def playing(self) -> bool:
         return self.direction != 0
 
+    @property
+    def focus(self) -> int:
+        """The frame that says which event is meant: in a loop, the middle one."""
+        return sum(self.loop) // 2 if self.loop else self.wanted
+
     def frames_in(self, seconds: float) -> int:
         return max(1, round(seconds * self.last / max(float(self.times[-1]), 1e-9)))
 

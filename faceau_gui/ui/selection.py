@@ -71,5 +71,7 @@ class Selection(QObject):
         stretch, frame = self.stretch, self._playback.wanted
         if self._ends and self._following:
             self.set(self._ends[0], frame, following=True)
-        elif stretch and self._coded and not stretch[0] <= frame <= stretch[1]:
-            self.clear()
+        elif stretch and self._coded:
+            first, last = self._playback.loop or stretch
+            if not (first <= frame <= last and first <= stretch[0] and stretch[1] <= last):
+                self.clear()

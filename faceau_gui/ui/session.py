@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from faceau_gui.errors import FaceauError
+from faceau_gui.errors import FaceauError, NotHere
 from faceau_gui.facs.spans import Span, Stretch
 from faceau_gui.store.records import Change, Coder, Media, Project, SchemeEntry, Track
 from faceau_gui.study.cache import CacheMiss
@@ -83,13 +83,13 @@ class Session(QObject):
 
     def require_track(self) -> Track:
         if self.track is None:
-            raise FaceauError("Add a video first: File ▸ Add videos")
+            raise NotHere("Add a video first: File ▸ Add videos")
         return self.track
 
     def lane(self, au: int | None = None) -> Lane:
         au = self.au if au is None else au
         if au is None:
-            raise FaceauError("Choose the AUs to code first: Study ▸ AUs and rules")
+            raise NotHere("Choose the AUs to code first: Study ▸ AUs and rules")
         return Lane(self.study, self.require_track(), self.coder.uuid, au)
 
     def own_spans(self) -> list[Span]:
@@ -177,6 +177,8 @@ class Session(QObject):
     def report(self, error: BaseException) -> None:
         if isinstance(error, CacheMiss):
             self.analyser.restart()
+        elif isinstance(error, NotHere):
+            self.said.emit(str(error))
         elif isinstance(error, FaceauError):
             self.failed.emit(str(error))
         else:

@@ -28,6 +28,11 @@ _PALETTE = {
     Role.ToolTipBase: ("#fcfcfd", "#38393e"),
     Role.ToolTipText: ("#1d1e21", "#e6e7ea"),
 }
+# Chosen so that AUs which sit in neighbouring lanes, or often occur together, differ clearly.
+_HUES = {
+    **{1: 212, 2: 172, 4: 275, 5: 48, 6: 335, 7: 110, 9: 195, 10: 300, 12: 28},
+    **{14: 225, 15: 145, 17: 255, 20: 70, 23: 350, 24: 100, 25: 186, 26: 315, 43: 240, 45: 85},
+}
 
 
 def apply_theme(dark: bool | None) -> None:
@@ -57,8 +62,8 @@ def faded(base: QColor, opacity: float) -> QColor:
 
 
 def au_colour(au: int) -> QColor:
-    """The same in every project. Golden-angle steps keep neighbouring numbers far apart."""
-    hue = (au * 137.508 + 75) % 360
+    """The same in every project. Golden-angle steps keep the rarer codes' hues apart."""
+    hue = _HUES.get(au, au * 137.508 % 360)
     # Yellows and greens look lighter than blues of the same value.
     value = (0.86 if is_dark() else 0.80) - (0.14 if 45 < hue < 190 else 0)
     return QColor.fromHsvF(hue / 360, 0.55 if is_dark() else 0.70, value)

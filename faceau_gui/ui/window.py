@@ -55,6 +55,7 @@ class MainWindow(QMainWindow):
         self.banner = Banner(session, self.player.view)
         self.player.view.setLayout(column(None, self.banner, margin=8))
         self.setCentralWidget(self.player)
+        self.setFocusProxy(self.player.view)
         self.setStatusBar(self.status)
         self.docks: dict[str, QDockWidget] = {}
         self._dock("Media", self.media_list, Area.LeftDockWidgetArea)

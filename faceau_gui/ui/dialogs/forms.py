@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -51,6 +52,15 @@ class Form(QDialog):
 
     def apply(self) -> None:
         raise NotImplementedError
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Typing goes to the first field at once, and replaces what it holds."""
+        fields = (item.widget() for item in map(self.form.itemAt, range(self.form.count())) if item)
+        if field := next(
+            (f for f in fields if f and f.focusPolicy() & Qt.FocusPolicy.TabFocus), None
+        ):
+            field.setFocus(Qt.FocusReason.TabFocusReason)
+        super().showEvent(event)
 
     def show_problem(self, text: str) -> None:
         self.problem.setText(text)
@@ -124,7 +134,6 @@ class GoToForm(Form):
         super().__init__(parent, "Go to frame")
         self._playback = session.playback
         self.frame = QSpinBox(maximum=self._playback.last, value=self._playback.wanted)
-        self.frame.selectAll()
         self.form.addRow("Frame", self.frame)
 
     def apply(self) -> None:

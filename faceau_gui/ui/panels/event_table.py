@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QLineEdit, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs import notation
@@ -13,7 +13,7 @@ from faceau_gui.ui.editor import Editor
 from faceau_gui.ui.panels.panel import Panel
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.theme import au_colour
-from faceau_gui.ui.widgets import column, tooltip
+from faceau_gui.ui.widgets import TextField, column, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -76,9 +76,8 @@ class EventTable(Panel):
     def __init__(self, session: Session, editor: Editor) -> None:
         super().__init__(session)
         self._editor = editor
-        self.filter = QLineEdit(clearButtonEnabled=True)
-        self.filter.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.filter.setPlaceholderText("Filter: 12, 1+2, L12C, or words")
+        self.filter = TextField("Filter: 12, 1+2, L12C, or words")
+        self.filter.setClearButtonEnabled(True)
         self.table = table = QTableView(showGrid=False)
         table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.model = _Events(table)
@@ -139,7 +138,7 @@ class EventTable(Panel):
         )
 
     def _pick_first(self) -> None:
-        self.filter.clearFocus()
+        self.window().setFocus()
         if self.model.rows:
             self._editor.pick(self.model.rows[0])
 

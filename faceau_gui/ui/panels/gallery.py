@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QListView
 
-from faceau_gui.errors import FaceauError
+from faceau_gui.errors import NotHere
 from faceau_gui.store.records import Track
 from faceau_gui.study import passes
 from faceau_gui.study.names import counted
@@ -98,7 +98,7 @@ class Gallery(Panel):
         study, au = self.session.study, self._au
         chosen = [self.faces.queries[index.row()] for index in self.faces.selectedIndexes()]
         if not chosen or au is None:
-            raise FaceauError("Select faces in the gallery first")
+            raise NotHere("Select faces in the gallery first")
         answers = [
             (study.get(Track, q.track), Suggestion(au, q.first, q.last, 1.0, q.frame))
             for q in chosen
@@ -122,7 +122,7 @@ class Gallery(Panel):
         self.show_hint("" if queries else empty)
 
     def _open(self, query: Query) -> None:
-        self.faces.clearFocus()
+        self.window().setFocus()
         self.session.show_stretch(query.track, (query.first, query.last), self._au)
 
     def _refresh_unless_choosing(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtGui import QAction
 
-from faceau_gui.errors import FaceauError
+from faceau_gui.errors import NotHere
 from faceau_gui.store.records import Change, Skip
 from faceau_gui.study.queries import Query
 from faceau_gui.ui.assistant import Assistant
@@ -82,7 +82,7 @@ class ReviewPanel(Panel):
     def skip(self) -> None:
         query = self.list.current
         if query is None:
-            raise FaceauError("Open a query first")
+            raise NotHere("Open a query first")
         skip = Skip(query.track, query.first, query.last)
         self.session.study.commit("Skip a query", [Change(None, skip)])
         others = [other for other in self.list.queries if other != query]

@@ -2,25 +2,23 @@
 
 import re
 
-from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCompleter, QLineEdit
+from PySide6.QtWidgets import QCompleter
 
 from faceau_gui.facs.codes import FACS_CODES, SIDES
 from faceau_gui.ui.editor import Editor
 from faceau_gui.ui.session import Session
+from faceau_gui.ui.widgets import TextField
 
 # What is being typed last: a number with an optional side, or the start of a name.
 _NUMBER = re.compile(rf"(?:^|[+,;\s])(?:AU)?[{SIDES}]?(\d+)$", re.IGNORECASE)
 _NAME = re.compile(r"(?:^|[+,;]|[\dA-Ea-e]\s)\s*((?!au\b)[a-z]{3}[a-z ]*)$", re.IGNORECASE)
 
 
-class NotationBox(QLineEdit):
-    finished = Signal()
-
+class NotationBox(TextField):
     def __init__(self, session: Session, editor: Editor) -> None:
-        super().__init__(placeholderText="Type a score")
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        super().__init__("Type a score")
         self.setToolTip("For example 1B+2B+L12C, or part of a name. Tab completes; Enter codes it.")
         self._session, self._editor = session, editor
         self._choices = QStringListModel(self)
@@ -48,15 +46,12 @@ class NotationBox(QLineEdit):
             with self._session.reporting():
                 self._editor.enter_score(self.text())
                 self.dismiss()
-        elif event.key() == Qt.Key.Key_Escape:
-            self.dismiss()
         else:
             super().keyPressEvent(event)
 
     def dismiss(self) -> None:
-        self.clear()
         self._offer("")
-        self.finished.emit()
+        super().dismiss()
 
     def _chosen_row(self) -> int:
         popup = self._completer.popup()

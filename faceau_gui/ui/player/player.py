@@ -68,7 +68,6 @@ class Player(QWidget):
 
         playback = session.playback
         self._speed.activated.connect(lambda index: playback.set_speed(SPEEDS[index]))
-        self.notation.finished.connect(self.view.setFocus)
         for signal in (playback.changed, self.view.look_changed):
             signal.connect(self._show_settings)
         for signal in (session.codes_changed, session.track_opened):

@@ -14,7 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from faceau_gui.errors import FaceauError
+from faceau_gui.errors import FaceauError, NotHere
 from faceau_gui.ui.face_data import FaceData
 from faceau_gui.ui.player.canvas import Box, Look, aligned, framing, render, subtract
 from faceau_gui.ui.player.face_picker import FacePicker, square
@@ -48,7 +48,7 @@ class VideoView(QWidget):
         """Switch `follow`, `neutral` or `difference`."""
         wanted = not getattr(self.look, aspect)
         if aspect != "follow" and wanted and self._faces.neutral_image is None:
-            raise FaceauError("There is no neutral face yet. View ▸ Use this frame as neutral")
+            raise NotHere("There is no neutral face yet. View ▸ Use this frame as neutral")
         if aspect == "follow":
             self._zoom, self._pan = 1.0, QPointF()
         else:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, QRectF, Signal
 
-HEADER = 262
+HEADER = 276
 _FEWEST_FRAMES = 16
 
 
