@@ -15,9 +15,9 @@ def describe(item: Span | Suggestion) -> str:
     return f"{Term(item.au, item.side, item.peak)}, {frames}{apex}\n{item.comment}".strip()
 
 
-def short_need(readiness: Readiness) -> str:
+def short_need(readiness: Readiness | None) -> str:
     """What `str(readiness)` says, short enough for a lane's header."""
-    if readiness.learnable:
+    if readiness is None or readiness.learnable:
         return ""
     if not readiness.present:
         return "needs present" if readiness.absent else "needs codes"

@@ -30,6 +30,7 @@ class FaceData(QObject):
         self.boxes: NDArray[np.float32] = np.zeros((0, 3), np.float32)
         self.tracked = 0
         self.movement: Curve | None = None
+        self.extra_curve: tuple[str, Curve] | None = None
         self.neutral_frame: int | None = None
         self.neutral_image: QImage | None = None
         self._proposed: int | None = None
@@ -41,6 +42,11 @@ class FaceData(QObject):
     def box(self, frame: int | None) -> NDArray[np.float32] | None:
         known = frame is not None and frame < len(self.boxes) and np.isfinite(self.boxes[frame, 0])
         return self.boxes[frame] if known else None
+
+    def show_curve(self, curve: tuple[str, Curve] | None) -> None:
+        """Show a titled curve of the open track, from 0 to 1, in place of facial movement."""
+        self.extra_curve = curve
+        self.changed.emit()
 
     def choose_neutral(self) -> None:
         track, frame = self._session.require_track(), self._session.playback.settle()
@@ -71,7 +77,8 @@ class FaceData(QObject):
         self.changed.emit()
 
     def _track_opened(self) -> None:
-        self.movement = self._proposed = self.neutral_frame = self.neutral_image = None
+        self.extra_curve = self.movement = None
+        self._proposed = self.neutral_frame = self.neutral_image = None
         self._session.previews.cancel("neutral")
         self._thumbnails.clear()
         self._reload()

@@ -1,6 +1,6 @@
 """Many faces for one AU at once, to accept or reject together."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
@@ -41,6 +41,7 @@ class Gallery(Panel):
         super().__init__(session)
         self._assistant = assistant
         self._like: tuple[str, int] | None = None
+        self._given: list[Query] | None = None
         self._au: int | None = None
         self.title = ElidedLabel()
         self.faces = faces = _Faces(session, _FACE_SIZE, looping=False)
@@ -68,10 +69,16 @@ class Gallery(Panel):
             signal.connect(self._start_over)
 
     def show_suggested(self) -> None:
-        self._like = None
+        self._like = self._given = None
+        self._start_over()
+
+    def show_faces(self, faces: Sequence[Query]) -> None:
+        """Faces that were picked elsewhere. Answers apply to the current AU."""
+        self._given = list(faces)
         self._start_over()
 
     def show_similar(self) -> None:
+        self._given = None
         self._like = self.session.require_track().uuid, self.session.playback.settle()
         self._start_over()
 
@@ -80,6 +87,11 @@ class Gallery(Panel):
         self.session.learner.worker.cancel("gallery")
         if au is None or self._assistant.hidden:
             self.show_hint("Show suggestions and choose an AU to see its faces.")
+            return
+        if self._given is not None:
+            tracks = {track.uuid for track in self.session.study.tracks}
+            self.title.show_text(f"Chosen faces, for AU{au}")
+            self._show(au, [query for query in self._given if query.track in tracks])
             return
         if not self.faces.queries:
             self.show_hint("Looking…")
@@ -113,7 +125,9 @@ class Gallery(Panel):
         self._au = au
         self.faces.show_queries(queries, [str(query.frame) for query in queries])
         readiness = self.session.learner.suggestions.readiness.get(au)
-        if self._like:
+        if self._given is not None:
+            empty = "None of the chosen faces is left."
+        elif self._like:
             empty = "No uncoded face is like this one, or this frame has no analysed face."
         elif readiness and readiness.learnable:
             empty = f"No AU{au} suggestions are left."
@@ -126,7 +140,7 @@ class Gallery(Panel):
         self.session.show_stretch(query.track, (query.first, query.last), self._au)
 
     def _refresh_unless_choosing(self) -> None:
-        if not self.faces.selectedIndexes():
+        if self._given is None and not self.faces.selectedIndexes():
             self.invalidate()
 
     def _start_over(self) -> None:

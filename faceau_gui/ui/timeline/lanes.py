@@ -208,15 +208,15 @@ class Lanes(Strip):
             return item, (edge,) if distances[edge] <= _GRIP else ()
         return None, ()
 
-    def _readiness(self, au: int) -> Readiness:
-        return self.session.learner.suggestions.readiness.get(au, Readiness())
+    def _readiness(self, au: int) -> Readiness | None:
+        return self.session.learner.suggestions.readiness.get(au)
 
     def _tip(self, position: QPointF) -> str:
         if (au := self._au_at(position)) is None:
             return ""
         if position.x() < HEADER:
             return (
-                f"AU{au} {self.session.entry(au).name}\nThe model {self._readiness(au)}."
+                f"AU{au} {self.session.entry(au).name}\nThe model {self._readiness(au) or 'is starting'}."
                 f"\n{self.coverage(au):.1%} of this media's frames are coded."
             )
         item = self._item_at(position)[0]

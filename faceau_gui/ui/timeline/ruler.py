@@ -8,7 +8,7 @@ from PySide6.QtGui import QBrush, QMouseEvent, QPainter, QPen
 
 from faceau_gui.facs.labels import runs
 from faceau_gui.facs.spans import State
-from faceau_gui.ui.face_data import FaceData
+from faceau_gui.ui.face_data import Curve, FaceData
 from faceau_gui.ui.selection import Selection
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.theme import WARNING, Role, au_colour, colour, faded
@@ -73,7 +73,7 @@ class Ruler(Strip):
     def draw_header(self, painter: QPainter) -> None:
         painter.setPen(colour(Role.PlaceholderText))
         area = QRectF(14, _RULER + _FACES, HEADER, _MOVEMENT)
-        painter.drawText(area, _LEFT, "Facial movement")
+        painter.drawText(area, _LEFT, self._curve()[0])
 
     def draw_frames(self, painter: QPainter, scale: Scale) -> None:
         painter.fillRect(QRectF(HEADER, 0, self.width(), _RULER), colour(Role.Window))
@@ -81,9 +81,9 @@ class Ruler(Strip):
         self._draw_ticks(painter, scale)
         self._draw_thumbnails(painter, scale)
         self._draw_gaps(painter, scale)
-        if self._faces.movement is not None:
+        if (values := self._curve()[1]) is not None:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            path = curve(self._faces.movement, scale, self.height() - 2, _MOVEMENT - 4)
+            path = curve(values, scale, self.height() - 2, _MOVEMENT - 4)
             painter.strokePath(path, QPen(faded(colour(Role.Text), 0.75), 1))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -93,6 +93,9 @@ class Ruler(Strip):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() and self.session.track:
             self.session.playback.go(self.frame_at(event.position().x()))
+
+    def _curve(self) -> tuple[str, Curve | None]:
+        return self._faces.extra_curve or ("Facial movement", self._faces.movement)
 
     def _draw_ticks(self, painter: QPainter, scale: Scale) -> None:
         least = max(1.0, _LABEL_SPACING / scale.pixels_per_frame)
