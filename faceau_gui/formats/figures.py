@@ -1,0 +1,38 @@
+"""Figures for the commands, as PNG or SVG. They need no display and no Qt."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.files import replacing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FIGURE_SUFFIXES = (".png", ".svg")
+
+
+def check_suffix(path: Path, *others: str) -> str:
+    """The lower-case suffix, if it is a figure's or one of `others`. Call it before long work."""
+    allowed = (*FIGURE_SUFFIXES, *others)
+    if path.suffix.lower() not in allowed:
+        raise FaceauError(f"{path}: the name must end in one of {', '.join(allowed)}")
+    return path.suffix.lower()
+
+
+@contextmanager
+def drawing(path: Path, width: float, height: float, dpi: int = 150) -> Iterator["Figure"]:
+    """Give a figure of this size in inches. It is saved once the block has finished."""
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
+    kind = check_suffix(path)[1:]
+    # A `$` in a name is not mathematics, an SVG's text stays editable, and its bytes repeat.
+    settings = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "faceau"}
+    with style.context(["default", settings | {"font.size": 9}]):
+        figure = Figure((width, height), dpi, layout="constrained")
+        yield figure
+        with replacing(path) as draft:
+            figure.savefig(draft, format=kind, metadata={"Date": None})
