@@ -140,6 +140,16 @@ def command_table(w: "MainWindow") -> Table:
             Do("redraw", "Redraw the face box from here", "Shift+Y", lambda: w.player.view.picker.start(Purpose.REDRAW)),
             Do("pause_analysis", "Stop or resume analysis", "Ctrl+Shift+T", lambda: analyser.set_paused(not analyser.paused), "stop-circle-outline|play-circle-outline", lambda: analyser.paused),
         ],
+        "E&xplore": [
+            Do("explore_dependencies", "Dependencies between AUs", "Ctrl+1", lambda: w.explore.present(w.explore.dependencies)),
+            Do("explore_patterns", "Patterns and order of AUs", "Ctrl+2", lambda: w.explore.present(w.explore.patterns)),
+            Do("explore_bases", "Bases: where AUs live in the face", "Ctrl+3", lambda: w.explore.present(w.explore.bases)),
+            Do("explore_map", "Map of faces", "Ctrl+4", lambda: w.explore.present(w.explore.map)),
+            None,
+            Do("explore_png", "Export the view as PNG…", "Ctrl+5", lambda: w.explore.choose_export("png")),
+            Do("explore_svg", "Export the view as SVG…", "Ctrl+6", lambda: w.explore.choose_export("svg")),
+            Do("explore_csv", "Export the view's numbers as CSV…", "Ctrl+7", lambda: w.explore.choose_export("csv")),
+        ],
         "V&iew": [
             Do("follow", "Follow and steady the face", "F", lambda: w.player.view.toggle("follow"), "face-recognition", lambda: w.player.view.look.follow),
             Do("neutral", "Flip to the neutral face", "Z", lambda: w.player.view.toggle("neutral"), "emoticon-neutral-outline", lambda: w.player.view.look.neutral),

@@ -1,5 +1,6 @@
 """The main window. It only composes the parts."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,6 +14,8 @@ from faceau_gui.ui.action_set import ActionSet
 from faceau_gui.ui.assistant import Assistant
 from faceau_gui.ui.commands import command_table
 from faceau_gui.ui.editor import Editor
+from faceau_gui.ui.explore.view import Links
+from faceau_gui.ui.explore.window import ExploreWindow
 from faceau_gui.ui.face_data import FaceData
 from faceau_gui.ui.file_actions import FileActions
 from faceau_gui.ui.panels.media_list import MediaList
@@ -72,6 +75,17 @@ class MainWindow(QMainWindow):
         self.player.view.setFocus()
         session.learner.retrain()
 
+    @cached_property
+    def explore(self) -> ExploreWindow:
+        links = Links(
+            self.session,
+            self.faces,
+            self.assistant,
+            self.editor,
+            lambda faces: self.focus_panel(self.panels.gallery).show_faces(faces),
+        )
+        return ExploreWindow(self, links, self.commands)
+
     def cancel(self) -> None:
         self.banner.hide()
         self.player.notation.dismiss()
@@ -120,6 +134,8 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.session.closed:
             self._remember()
+            for window in self.findChildren(ExploreWindow):
+                window.close()
             self.hide()  # a worker may need a moment to notice that it should stop
             self.session.close()
 
