@@ -1,5 +1,7 @@
+import hashlib
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -10,7 +12,14 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
-SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+ROOT = Path(__file__).parents[1]
+SHARED_DATA = ROOT.parent / "shared" / "data"
+_PRACTICE_SOURCES = (
+    "constraints.txt",
+    *(f"faceau_gui/{package}/**/*.py" for package in ("media", "practice", "store")),
+    *(f"faceau_gui/learning/{name}.py" for name in ("encoder", "keyframes", "recipe")),
+    *(f"faceau_gui/study/{name}.py" for name in ("analysis", "box_pass", "cache", "practice")),
+)
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -29,15 +38,23 @@ def shared_data():
 
 
 @pytest.fixture(scope="session")
-def _analysed_practice(tmp_path_factory):
+def _analysed_practice(tmp_path_factory, pytestconfig):
+    """Takes a minute, so it is kept between runs until the code that makes it changes."""
     from faceau_gui.study.batch import analyse_tracks
     from faceau_gui.study.practice import practice_project
     from faceau_gui.study.project import Study
 
-    path = practice_project(tmp_path_factory.mktemp("practice"))
-    with Study(path) as study:
-        assert analyse_tracks(study, study.tracks) == []
-    return path
+    sources = sorted(path for pattern in _PRACTICE_SOURCES for path in ROOT.glob(pattern))
+    version = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
+    kept = pytestconfig.cache.mkdir("practice") / version
+    if not kept.exists():
+        path = practice_project(tmp_path_factory.mktemp("practice"))
+        with Study(path) as study:
+            assert analyse_tracks(study, study.tracks) == []
+        draft = shutil.copytree(path.parent, kept.with_name(f"{version}-{os.getpid()}"))
+        with suppress(OSError):  # another run got there first
+            draft.rename(kept)
+    return kept / "practice.faceau"
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from faceau_gui.study.project import Study
 from faceau_gui.ui.theme import apply_theme
 from faceau_gui.ui.window import MainWindow
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = 90_000
 
 
 class Coder:
@@ -26,6 +26,7 @@ class Coder:
     def press(self, *keys):
         for key in keys:
             combination = QKeySequence(key)[0]
+            self._activate()
             QTest.keyClick(self._target(), combination.key(), combination.keyboardModifiers())
             QApplication.processEvents()
             self._activate()

@@ -43,6 +43,7 @@ class Gallery(Panel):
         self._like: tuple[str, int] | None = None
         self._given: list[Query] | None = None
         self._au: int | None = None
+        self._wants_focus = False
         self.title = ElidedLabel()
         self.faces = faces = _Faces(session, _FACE_SIZE, looping=False)
         faces.setViewMode(QListView.ViewMode.IconMode)
@@ -70,6 +71,7 @@ class Gallery(Panel):
 
     def show_suggested(self) -> None:
         self._like = self._given = None
+        self._wants_focus = True
         self._start_over()
 
     def show_faces(self, faces: Sequence[Query]) -> None:
@@ -78,7 +80,7 @@ class Gallery(Panel):
         self._start_over()
 
     def show_similar(self) -> None:
-        self._given = None
+        self._given, self._wants_focus = None, True
         self._like = self.session.require_track().uuid, self.session.playback.settle()
         self._start_over()
 
@@ -134,6 +136,9 @@ class Gallery(Panel):
         else:
             empty = f"AU{au} has no model yet. Go to a frame that shows it, and choose Like this."
         self.show_hint("" if queries else empty)
+        if queries and self._wants_focus:
+            self.faces.setFocus()
+        self._wants_focus = False
 
     def _open(self, query: Query) -> None:
         self.window().setFocus()

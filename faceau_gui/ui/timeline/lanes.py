@@ -165,7 +165,8 @@ class Lanes(Strip):
                 drag.stretch = (drag.frame, frame)
                 self.selection.set(*drag.stretch)
             else:
-                drag.stretch = self._dragged(drag.target, drag.edges, frame - drag.frame)
+                by = round((position.x() - drag.x) / self.scale.pixels_per_frame)
+                drag.stretch = self._dragged(drag.target, drag.edges, by)
                 frame = drag.stretch[drag.edges[0]]
             self.session.playback.go(frame)
 

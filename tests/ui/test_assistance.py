@@ -1,0 +1,135 @@
+from PySide6.QtWidgets import QApplication
+
+from faceau_gui.facs.spans import Origin, Span, State
+from faceau_gui.practice.script import write_script
+from faceau_gui.store.records import Skip
+from faceau_gui.study.coding import Lane
+
+
+def test_a_suggestion_under_review_holds_still_and_can_be_adjusted(coder):
+    assistant = coder.window.assistant
+    coder.choose_au(4)
+    coder.press("N")
+    held = assistant.candidate.event
+    assert coder.playback.loop[0] <= held.first and held.last <= coder.playback.loop[1]
+
+    # Codes elsewhere that turn the model against this very event.
+    other = Lane(coder.study, coder.study.tracks[1], coder.session.coder.uuid, 4)
+    other.mark((0, 399), State.ABSENT)
+    coder.wait_for_rest()
+    assert held not in assistant.view.events.get(4, [])
+    assert assistant.here() == held
+
+    coder.press("Ctrl+Right", "Ctrl+Right", "Alt+Right", "S", "3")
+    event = coder.session.lane().events[-1]
+    assert (event.first, event.last) == (held.first + 2, held.last + 1)
+    assert (event.side, event.intensity, event.origin) == ("L", "C", Origin.ACCEPTED)
+    assert coder.spans()[-2] == (held.first, held.first + 1, "absent")
+
+
+def test_rejecting_records_absent_and_a_key_with_no_suggestion_codes_nothing(coder):
+    revision = coder.study.revision
+    coder.press("Return", "Backspace")
+    assert coder.study.revision == revision and "no suggestion" in coder.said[-1]
+    coder.press("N")
+    held = coder.window.assistant.candidate.event
+    coder.press("Backspace")
+    assert (held.first, held.last, "absent") in coder.spans(held.au)
+    assert not coder.playback.playing
+
+
+def test_accepting_in_bulk_is_one_step_within_the_selection(coder):
+    before = set(coder.study.all(Span))
+    coder.press("Ctrl+PgUp")
+    assistant = coder.window.assistant
+    offered = [event for au in coder.session.aus for event in assistant.events(au)]
+    expected = {(e.au, e.first, e.last) for e in offered if e.last <= 250 and e.confidence >= 0.6}
+    assert 0 < len(expected) < len(offered)
+    coder.select(0, 250)
+    coder.press("Ctrl+Return")
+    form = QApplication.activeModalWidget()
+    form.scope.setCurrentIndex(1)
+    coder.type("60")
+    coder.press("Return")
+    assert {(span.au, span.first, span.last) for span in coder.session.own_spans()} == expected
+    coder.press("Ctrl+Z")
+    assert set(coder.study.all(Span)) == before
+
+
+def test_marking_the_apex_proposes_the_event_with_no_model_showing(coder):
+    smile = max((e for e in write_script(3, 400) if e.au == 12), key=lambda e: e.intensity)
+    coder.press("Ctrl+PgUp", "H")
+    coder.choose_au(12)
+    coder.go(smile.apex)
+    coder.press("M")
+    assert coder.spans() == []
+    coder.press("Return")
+    (event,) = coder.session.lane().events
+    assert event.apex == smile.apex
+    assert abs(event.first - smile.first) <= 4 and abs(event.last - smile.last) <= 4
+
+
+def test_codes_say_whether_suggestions_were_showing(coder):
+    coder.go(390)
+    coder.press("A", "H", "Right", "Right", "A")
+    assert [span.origin for span in coder.session.lane().spans[-2:]] == [
+        Origin.ASSISTED,
+        Origin.BLIND,
+    ]
+
+
+def test_an_au_emptied_or_added_during_a_fit_is_ordinary(coder):
+    learner = coder.session.learner
+    coder.choose_au(9)
+    for _ in coder.study.tracks:
+        learner.retrain()
+        coder.wait(lambda: learner.worker.busy("fit"))
+        coder.press("Ctrl+A", "U", "Ctrl+PgDown")
+    coder.press("T")
+    coder.type("17")
+    coder.press("Return")
+    coder.wait_for_rest()
+    needs = learner.suggestions.readiness
+    assert (str(needs[9]), str(needs[17])) == (
+        "needs present and absent codes",
+        "needs an absent code",
+    )
+    assert not {9, 17} & set(coder.window.assistant.view.probability)
+    assert coder.errors == [] and not learner.out_of_date
+
+
+def test_a_query_loops_keeps_its_selection_for_several_aus_and_can_be_skipped(coder):
+    panel = coder.window.panels.review
+    coder.press("Q")
+    coder.wait(lambda: panel.list.current)
+    query = panel.list.current
+    assert coder.session.track.uuid == query.track and coder.playback.loop
+    coder.press("X")
+    first_au = coder.session.au
+    coder.wait(lambda: coder.playback.wanted > query.last or coder.playback.wanted < query.first)
+    coder.press("Down", "X")
+    for au in (first_au, coder.session.au):
+        assert (query.first, query.last, "unscorable") in coder.spans(au)
+    coder.wait_for_rest()
+    assert panel.list.current == query
+    assert all(len(clip) > 1 for clip in panel.list.clips.values()) and panel.list.clips
+    coder.press("Shift+Q")
+    assert [(s.track, s.first, s.last) for s in coder.study.all(Skip)] == [
+        (query.track, query.first, query.last)
+    ]
+    assert panel.list.current != query
+
+
+def test_the_gallery_answers_many_faces_in_one_step(coder):
+    gallery, before = coder.window.panels.gallery, set(coder.study.all(Span))
+    coder.choose_au(12)
+    coder.press("W")
+    coder.wait(lambda: gallery.faces.queries)
+    faces = list(gallery.faces.queries)
+    assert len({face.track for face in faces}) > 1
+    coder.press("Ctrl+A", "Return")
+    made = set(coder.study.all(Span)) - before
+    assert {(s.track, s.first, s.last) for s in made} == {(f.track, f.first, f.last) for f in faces}
+    assert {(span.au, span.origin) for span in made} == {(12, Origin.ACCEPTED)}
+    coder.press("Ctrl+Z")
+    assert set(coder.study.all(Span)) == before
