@@ -1,91 +1,158 @@
 """Where an AU lives in the face: a GDONTF fit on the study's coded frames."""
 
-from collections import defaultdict
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from faceau_gui.learning.examples import evenly, labelled_runs
+from faceau_gui.learning.face_changes import Images, RestingFace
 from faceau_gui.progress import Progress, silent
-from faceau_gui.study.cache import BLOCK_FRAMES, FeatureBlock
+from faceau_gui.study.basis_sample import REST, UNKNOWN, classify, coded_aus, draw_samples
+from faceau_gui.study.names import counted, listing
 from faceau_gui.study.snapshot import Snapshot
 
-_PER_CLASS = 120
-_PER_RUN = 6
+if TYPE_CHECKING:
+    from faceau_gui.learning.gdontf import GDONTF
 
-Image = NDArray[np.float32]
-_Pick = tuple[str, FeatureBlock, int]  # subject, block, frame
+MOST_RANK, MOST_WEIGHT = 48, 100.0
+
+
+@dataclass(frozen=True)
+class BasisSettings:
+    rank: int = 12
+    alpha: float = 1.0
+    beta: float = 4.0
+    orthogonality: float = 1.0
+    seed: int = 0
+
+
+DEFAULTS = BasisSettings()
+
+
+@dataclass(frozen=True)
+class Basis:
+    """`separation` is d′ between the class `against` and rest: above 0 if the basis rises."""
+
+    column: int  # in the model's features
+    image: Images
+    separation: float
+    against: str
+    tone: str  # whether the face is brighter or darker there than at rest, or both
 
 
 @dataclass(frozen=True)
 class BasisImages:
-    """Bases, best first. `separation` is d′: above 0 where the face brightens with the AU."""
+    """Bases, best first, and the distinct faces behind them. No `au` means combinations."""
 
-    au: int
-    mean_face: Image
-    bases: Image
-    separation: NDArray[np.floating]
-    present: int
-    absent: int
+    au: int | None
+    model: "GDONTF"
+    bases: list[Basis]
+    mean_face: Images
+    counts: dict[str, int]
+    subjects: int
+    places: list[tuple[str, int]]  # track and frame, for each row of `faces` and `features`
+    faces: Images
+    features: Images
+
+    @property
+    def name(self) -> str:
+        return "the commonest combinations" if self.au is None else f"AU{self.au}"
+
+    def describe(self) -> str:
+        pattern = "{0} ({1})" if self.au is None else "{1} {0}"
+        classes = listing(pattern.format(*pair) for pair in self.counts.items())
+        return (
+            f"GDONTF bases for {self.name}: {classes} faces of {counted(self.subjects, 'subject')}"
+        )
+
+    def summary(self) -> Images:
+        """The bases as one map, each with its peak at d′², and negative where it falls."""
+        weighted = (b.separation * abs(b.separation) * b.image / b.image.max() for b in self.bases)
+        return np.sum(list(weighted), axis=0)
+
+    def strongest_first(self, basis: Basis) -> NDArray[np.intp]:
+        return np.argsort(-self.features[:, basis.column], kind="stable")
 
 
 def fit_basis_images(
-    snapshot: Snapshot, au: int, progress: Progress = silent
+    snapshot: Snapshot,
+    au: int | None,
+    settings: BasisSettings = DEFAULTS,
+    progress: Progress = silent,
 ) -> BasisImages | None:
-    """None until the AU is coded both present and absent on analysed faces."""
-    faces: dict[str, tuple[list[Image], list[Image]]] = defaultdict(lambda: ([], []))
-    for present, picks in enumerate(_pick_frames(snapshot, au)):
-        for subject, block, frame in picks:
-            progress("Fitting basis images", 0, 0)
-            if (face := _face(block, frame)) is not None:
-                faces[subject][present].append(face)
-    # Comparing each person with themself shows action; comparing people would show identity.
-    groups = [pair for pair in faces.values() if all(pair)]
-    groups = groups or [
-        (
-            [f for pair in faces.values() for f in pair[0]],
-            [f for pair in faces.values() for f in pair[1]],
-        )
-    ]
-    if not all(groups[0]):
+    """None until two classes are coded on analysed faces."""
+    names, lanes = classify(snapshot, au)
+    samples = draw_samples(snapshot.tracks, lanes, progress)
+    if not samples:
         return None
-    resting = [np.mean(absent, axis=0) for absent, _ in groups]
-    mean_face = np.mean(resting, axis=0)
-    samples = np.concatenate(
-        [np.stack(a + p) - own + mean_face for (a, p), own in zip(groups, resting, strict=True)]
-    ).clip(0, None)
-    classes = np.concatenate([np.repeat([0, 1], [len(a), len(p)]) for a, p in groups])
+    people, aligned, changes = [], [], []
+    for sample in samples:
+        progress("Aligning faces", len(people), 2 * len(samples))
+        people.append(RestingFace(sample.faces, sample.classes == REST))
+    common = np.mean([person.template for person in people], axis=0)
+    for person, sample in zip(people, samples, strict=True):
+        progress("Aligning faces", len(people) + len(aligned), 2 * len(samples))
+        person.place(common)
+        aligned.append(person.align(sample.faces))
+        changes.append(person.changes(aligned[-1]))
+    tensor, classes = np.concatenate(changes), np.concatenate([s.classes for s in samples])
 
     from faceau_gui.learning.gdontf import GDONTF
 
-    model = GDONTF().fit(samples, classes, progress)
-    features = model.transform(samples)
-    without, with_au = features[classes == 0], features[classes == 1]
-    spread = np.sqrt((without.var(0) + with_au.var(0)) / 2 + 0.01 * features.var(0).mean() + 1e-12)
-    separation = (with_au.mean(0) - without.mean(0)) / spread
-    order = np.argsort(-np.abs(separation))
-    bases = model.bases_[order].astype(np.float32)
-    return BasisImages(au, mean_face, bases, separation[order], len(with_au), len(without))
+    model = GDONTF(**asdict(settings)).fit(tensor, classes, progress)
+    features = model.transform(tensor).astype(np.float32)
+    places = [place for sample in samples for place in sample.places]
+    rows = {place: row for row, place in enumerate(places)}
+    distinct = list(rows.values())
+    counts = Counter(classes[distinct].tolist())
+    return BasisImages(
+        au,
+        model,
+        _ranked(model, features, classes, names),
+        np.mean([person.face for person in people], axis=0),
+        {names[kind]: count for kind, count in sorted(counts.items()) if kind != UNKNOWN},
+        len(samples),
+        list(rows),
+        np.concatenate(aligned)[distinct],
+        features[distinct],
+    )
 
 
-def _pick_frames(snapshot: Snapshot, au: int) -> list[list[_Pick]]:
-    """A few frames from every absent run, then from every present run."""
-    picks: tuple[list[_Pick], list[_Pick]] = ([], [])
-    for item in snapshot.tracks:
-        labels = item.labels([au])[:, 0]
-        if not labels.any():
-            continue
-        blocks = {block.first: block for block in item.cached_blocks() if block.has_faces}
-        for first, length in zip(*labelled_runs(labels, item.media.stills), strict=True):
-            inside = first + (np.arange(count := min(length, _PER_RUN)) + 0.5) * length // count
-            for frame in inside.astype(int).tolist():
-                if block := blocks.get(frame - frame % BLOCK_FRAMES):
-                    picks[int(labels[first] > 0)].append((item.track.subject, block, frame))
-    return [[found[i] for i in evenly(np.arange(len(found)), _PER_CLASS)] for found in picks]
+def fit_every_au(
+    snapshot: Snapshot, settings: BasisSettings = DEFAULTS, progress: Progress = silent
+) -> list[BasisImages]:
+    aus, fits = coded_aus(snapshot), []
+    for done, au in enumerate(aus):
+
+        def report(*_: object, done: int = done) -> None:
+            progress("Fitting basis images", done, len(aus))
+
+        fits.append(fit_basis_images(snapshot, au, settings, report))
+    return [fit for fit in fits if fit]
 
 
-def _face(block: FeatureBlock, frame: int) -> Image | None:
-    """The frame's thumbnail, scaled to a common brightness so that lighting counts for little."""
-    face = block.thumbnail(frame)
-    return None if face is None else face / max(float(face.mean()), 1.0) / 2
+def _ranked(
+    model: "GDONTF", features: Images, classes: NDArray[np.int8], names: list[str]
+) -> list[Basis]:
+    # Without the shared variance, a basis that hardly ever moves could come first.
+    rest, shared = features[classes == REST], features.var(0).mean() + 1e-12
+    kinds = np.unique(classes[classes > REST])
+    separations = np.array(
+        [
+            (other.mean(0) - rest.mean(0)) / np.sqrt((other.var(0) + rest.var(0) + shared) / 2)
+            for other in (features[classes == kind] for kind in kinds)
+        ]
+    )
+    bases = []
+    for column, best in enumerate(np.abs(separations).argmax(0)):
+        brighter, darker = model.factors_[0][:, column]
+        tone = (
+            "brighter" if brighter > 2 * darker else "darker" if darker > 2 * brighter else "both"
+        )
+        image = model.bases_[column].sum(0)
+        bases.append(
+            Basis(column, image, float(separations[best, column]), names[kinds[best]], tone)
+        )
+    return sorted(bases, key=lambda basis: -abs(basis.separation))
