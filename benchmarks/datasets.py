@@ -17,10 +17,10 @@ from faceau_gui.practice.scene import film
 from faceau_gui.practice.script import AUS, expressions, write_script
 from faceau_gui.study.adding import AddOptions, add_sources, inspect_sources
 from faceau_gui.study.batch import analyse_tracks
-from faceau_gui.study.coding import set_scheme
 from faceau_gui.study.importing import import_frames
 from faceau_gui.study.practice import practice_project
-from faceau_gui.study.project import Study
+from faceau_gui.study.project import Study, scheme_entry
+from faceau_gui.study.scheme import set_scheme
 from faceau_gui.study.snapshot import Snapshot
 from faceau_gui.study.training import Trainer
 
@@ -55,14 +55,25 @@ class Dataset:
                 counts[1] += (suggested & (truth != 0)).sum(0) + (truth > 0).sum(0)
         return counts
 
+    def score(self, model: AUModel, tested: Shown) -> np.ndarray:
+        return f1_of(self.counts(model, tested))
+
     def f1(self, shown: Shown, tested: Shown | None = None, prior: str = "centred") -> np.ndarray:
         """For each AU, on `tested`, or else on every frame that was not shown."""
-        tested = tested or {name: ~mask for name, mask in shown.items()}
-        return f1_of(self.counts(self.fit(shown, prior), tested))
+        return self.score(self.fit(shown, prior), tested or {n: ~m for n, m in shown.items()})
 
-    def at_random(self, count: int, seed: int, names: Sequence[str] | None = None) -> Shown:
-        """The first `count` labelled frames of a shuffle of these tracks, or of all."""
-        known = [(n, f) for n in names or self.tracks for f in self.labelled(n).nonzero()[0]]
+    def split(self, unseen: int, seed: int, share: float = 0.7) -> tuple[Shown, Shown]:
+        """Frames to learn from and to test on: `unseen` subjects, or else some whole seconds."""
+        random, offered = np.random.default_rng([seed, 1]), {}
+        left_out = random.permutation(list(self.tracks))[:unseen]
+        for name, track in self.tracks.items():
+            seconds = (np.arange(len(track.labels)) / (track.fps or 1)).astype(int)
+            chosen = random.random(seconds[-1] + 1) < (name not in left_out if unseen else share)
+            offered[name] = chosen[seconds]
+        return offered, {name: ~mask for name, mask in offered.items()}
+
+    def at_random(self, count: int, seed: int, offered: Shown) -> Shown:
+        known = [(n, f) for n in offered for f in np.flatnonzero(self.labelled(n) & offered[n])]
         shown = self.nothing()
         for index in np.random.default_rng(seed).permutation(len(known))[:count]:
             shown[known[index][0]][known[index][1]] = True
@@ -135,7 +146,7 @@ def signer(shared: Path) -> list[Dataset]:
 
 
 def _analysed(name: str, study: Study, aus: Sequence[int]) -> Dataset:
-    set_scheme(study, aus)
+    set_scheme(study, map(scheme_entry, aus), [])
     analyse_tracks(study, study.tracks)
     snapshot = Snapshot.of(study)
     names = {item.track.uuid: item.media.name for item in snapshot.tracks}

@@ -10,7 +10,7 @@ from faceau_gui.learning.inference import Array, sigmoid
 
 # For the intercept, the score and the prior's message: what is believed before any held-out
 # label, how far all AUs may move from it together, and how far each may move alone.
-_EXPECTED = (0.0, 4.0, 0.3)
+_EXPECTED = (0.0, 4.0, 0.0)
 _SHARED_SPREAD = (0.5, 2.0, 0.3)
 _OWN_SPREAD = (0.5, 1.0, 0.15)
 _LEAST = (-np.inf, 1.5, 0.0)

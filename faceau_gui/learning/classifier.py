@@ -17,7 +17,8 @@ SHARPNESS = 3.0
 """σ(SHARPNESS · score) is the soft label that the prior sees: 0.95 at the margin."""
 
 _NEWTON_STEPS = 8
-_ITERATIONS = 12
+_SETTLED = 0.02  # the share of labels that may still be crossing the margin
+_ITERATIONS = 8
 _BIAS_DAMPING = 0.1
 
 Indices = NDArray[np.int64]
@@ -89,7 +90,7 @@ class AUClassifier:
 
         if self.beta or folds is not None:
             minimise(loss, [step], _ITERATIONS, progress)
-        self.weights_ = weights().numpy()
+        self.weights_: Array = weights().numpy()
         return self
 
     def decision_function(self, features: Array) -> Array:
@@ -135,7 +136,7 @@ class AUClassifier:
                 pull[-1] += _BIAS_DAMPING * weights[-1]
                 weights = torch.linalg.solve(hessian, pull)
                 before, inside = inside, (costs > 0) & (target * (x @ weights) < 1)
-                if before.equal(inside):
+                if (before != inside).sum() <= _SETTLED * len(rows):
                     break
             for out in (fold[rows] == (k or -1) for k in range(len(cost))):
                 part = design[out]

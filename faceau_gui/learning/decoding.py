@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from faceau_gui.learning.examples import Frames, TrackData
 from faceau_gui.learning.inference import Array
 
-_USUAL_EVENT = 0.4  # seconds, until events have been coded from onset to offset
-_COST_PER_SECOND = 0.15
+_USUAL_EVENT = 0.1  # seconds; any AU may be as brief as this until its events have been coded
+_COST_PER_SECOND = 0.1
 _MOST_COST = 0.15
 
 Mask = NDArray[np.bool_]
@@ -91,4 +91,5 @@ def summarise(values: Array, firsts: Frames, lasts: Frames) -> tuple[Array, Fram
     frames = np.arange(lengths.sum()) + np.repeat(firsts - starts, lengths)
     inside = values[frames]
     top = np.flatnonzero(~(inside < np.repeat(np.maximum.reduceat(inside, starts), lengths)))
-    return np.add.reduceat(inside, starts) / lengths, frames[top[np.searchsorted(top, starts)]]
+    means = np.add.reduceat(inside, starts) / lengths.astype(np.float32)
+    return means, frames[top[np.searchsorted(top, starts)]]

@@ -17,7 +17,8 @@ _SAMPLE = 1500
 _LEAST_PER_TRACK = 12
 _NEUTRAL_FRAMES = 32
 _LEAST_CALM_FRAMES = 3
-_TRUST_IN_A_GUESS = 2 / 3
+_CALM_SHARE = 0.1
+_MOST_ACTIVITY = 0.5
 _CHUNK = 1024
 
 Part = Callable[[TrackFeatures], NDArray[np.floating]]
@@ -45,16 +46,17 @@ class FaceSpace:
         self._chosen = self._chosen_neutrals()
         self.needs_guess = any(neutral is None for neutral in self._chosen)
 
-    def fit(self, calm: NDArray[np.bool_] | None = None) -> Self:
-        """`calm` (sample × regions) marks the faces from which to guess missing neutral faces.
+    def fit(self, activity: Array | None = None) -> Self:
+        """`activity`, a score for the sample × regions, is for guessing missing neutral faces.
 
         Without it, no neutral face is subtracted from anyone while any is missing.
         """
         self.neutrals_ = np.zeros((len(self.tracks), *self._sample.shape[1:]), np.float32)
-        if self.needs_guess and calm is not None:
+        if self.needs_guess and activity is not None:
             subject = np.unique([track.subject for track in self.tracks], return_inverse=True)[1]
-            self.neutrals_ = _guess_neutrals(self._sample, calm, subject[self.sampled[0]])[subject]
-        if calm is not None or not self.needs_guess:
+            guesses = _guess_neutrals(self._sample, activity, subject[self.sampled[0]])
+            self.neutrals_ = guesses[subject]
+        if activity is not None or not self.needs_guess:
             for neutral, chosen in zip(self.neutrals_, self._chosen, strict=True):
                 neutral[:] = neutral if chosen is None else chosen
         faces = self._sample - NEUTRAL_SHARE * self.neutrals_[self.sampled[0]]
@@ -108,17 +110,23 @@ class FaceSpace:
         return [own.get(n, shared.get(track.subject)) for n, track in enumerate(self.tracks)]
 
 
-def _guess_neutrals(faces: Array, calm: NDArray[np.bool_], subjects: Frames) -> Array:
-    """Each subject's median calm face, region by region, drawn toward everyone's."""
+def _guess_neutrals(faces: Array, activity: Array, subjects: Frames) -> Array:
+    """The median of each subject's calmest faces, region by region.
+
+    A subject who is hardly ever calm in a region gets the mean of the others' neutral faces.
+    """
     medians = np.zeros((subjects.max() + 1, *faces.shape[1:]), np.float32)
     seen = np.zeros((*medians.shape[:2], 1), bool)
     regions = np.arange(faces.shape[1])
     for subject in np.unique(subjects):
-        own = subjects == subject
-        ranked = np.sort(np.where(calm[own, :, None], faces[own], np.inf), axis=0)
-        counts = calm[own].sum(0)
-        seen[subject, :, 0] = counts >= _LEAST_CALM_FRAMES
-        middle = (ranked[(counts - 1) // 2, regions] + ranked[counts // 2, regions]) / 2
-        medians[subject] = np.where(seen[subject], middle, 0)
-    everyone = medians.sum(0) / np.maximum(seen.sum(0), 1).astype(np.float32)
-    return everyone + np.where(seen, _TRUST_IN_A_GUESS * (medians - everyone), 0)
+        own = np.flatnonzero(subjects == subject)
+        order = own[np.argsort(activity[own], axis=0)]
+        levels = activity[order, regions]
+        rank = min(len(own), max(_LEAST_CALM_FRAMES, round(_CALM_SHARE * len(own)))) - 1
+        counts = (levels <= levels[rank].clip(max=_MOST_ACTIVITY)).sum(0)
+        calm = np.arange(max(1, counts.max()))[:, None] < counts
+        ranked = np.sort(np.where(calm[..., None], faces[order[: len(calm)], regions], np.inf), 0)
+        seen[subject, :, 0] = (2 * counts > rank) & (len(own) >= _LEAST_CALM_FRAMES)
+        medians[subject] = (ranked[(counts - 1) // 2, regions] + ranked[counts // 2, regions]) / 2
+    everyone = medians.sum(0, where=seen) / np.maximum(seen.sum(0), 1).astype(np.float32)
+    return np.where(seen, medians, everyone)

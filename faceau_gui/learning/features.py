@@ -93,6 +93,11 @@ class Normaliser:
         energy = torch.linalg.vector_norm(centred, dim=2, keepdim=True).square()
         return centred.div_(self.scale_ * _soft_norm(energy, self.energy_)).numpy()
 
+    def stretch(self, features: Array) -> Array:
+        """What each of these transformed faces must be multiplied by to undo the damping."""
+        lengths = torch.linalg.vector_norm(torch.from_numpy(features), dim=2) * self.scale_[:, 0]
+        return (1 - lengths.square()).clamp(min=1e-3).rsqrt().numpy()
+
 
 def _soft_norm(energy: torch.Tensor, mean_energy: torch.Tensor | float) -> torch.Tensor:
     return (energy + 0.5 * mean_energy).sqrt()

@@ -33,6 +33,14 @@ def assign_folds(tracks: Sequence[TrackData], examples: Examples) -> Frames:
     return np.argsort(by_rarity)[groups] % FOLDS + 1
 
 
+def nearest_folds(
+    examples: Examples, folds: Frames, tracks: Frames | int, frames: Frames
+) -> Frames:
+    """The fold whose fit has not seen these frames: that of the nearest example."""
+    line = (examples.tracks << 32) + examples.frames
+    return folds[np.searchsorted((line[1:] + line[:-1]) // 2, (tracks << 32) + frames)]
+
+
 def fair_weights(examples: Examples, folds: Frames) -> Array:
     """Weights that count held-out labels by their frames, and add up to what the labels tell.
 

@@ -68,7 +68,7 @@ class Mixture:
     def conditionals(self) -> Array:
         """P(AU j | AU i) in row i, column j, for i ≠ j."""
         both = self.present.T @ (self.states[:, None] * self.present)
-        return both / sigmoid(self.base_logits)[:, None]
+        return np.divide(both, sigmoid(self.base_logits)[:, None])
 
     def _posterior(self, evidence: Array) -> Array:
         """AUs × frames."""

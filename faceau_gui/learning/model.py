@@ -4,20 +4,20 @@ from collections.abc import Mapping, Sequence
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from faceau_gui.learning.classifier import AUClassifier
 from faceau_gui.learning.decoding import Mask, Prediction, decode, switch_costs
 from faceau_gui.learning.details import Details
 from faceau_gui.learning.examples import Frames, TrackData, count_runs, draw_examples
 from faceau_gui.learning.faces import FaceSpace
-from faceau_gui.learning.folds import assign_folds
+from faceau_gui.learning.folds import assign_folds, nearest_folds
 from faceau_gui.learning.inference import Array, logit, sigmoid
 from faceau_gui.learning.recipe import REGION_ROWS
 from faceau_gui.learning.scorer import Scorer
 from faceau_gui.progress import Progress, silent
 
-_FIRST_FIT_EXAMPLES = 600
+_FIRST_FIT_EXAMPLES = 400
+_GUESSES = 2
 
 
 class AUModel:
@@ -48,15 +48,17 @@ class AUModel:
         data = list(tracks.values())
         self.counts_ = count_runs(np.hstack([track.runs for track in data]), len(self.regions))
         self.columns_ = columns = np.flatnonzero(self.counts_.all(1))
-        self.space_ = space = FaceSpace(data, self._used)
-        space.fit(self._calm(progress) if space.needs_guess else None)
+        self.space_ = space = FaceSpace(data, self._used).fit()
+        if space.needs_guess:
+            self._guess_neutrals(progress)
         if len(columns):
             self.examples_ = examples = draw_examples(data, columns)
             self.folds_ = assign_folds(data, examples)
             features = space.at(examples.tracks, examples.frames)
             self.scorer_ = Scorer(self.region_of[columns], self.alpha, self.beta, self.prior)
             self.scorer_.fit(features, examples, self.folds_, space.sample_, progress)
-            self.details_ = Details(space, self.scorer_.classifier_).fit(columns)
+            self.details_ = Details(space, self.scorer_.classifier_)
+            self.details_.fit(columns, examples, self.folds_)
             self.switch_costs_ = switch_costs(data, columns)
         return self
 
@@ -71,12 +73,10 @@ class AUModel:
     def held_out(self, track: str) -> Array:
         """Log-odds, frames × `columns_`, from fits that did not see the labels nearby."""
         number = self.numbers_[track]
-        own = self.examples_.tracks == number
-        frames, folds = self.examples_.frames[own], self.folds_[own] if own.any() else np.r_[0]
 
-        def score(features: Array, keyframes: Frames) -> Array:
-            nearest = np.searchsorted((frames[1:] + frames[:-1]) / 2, keyframes)
-            return self.scorer_.held_out(features, folds[nearest])
+        def score(features: Array, frames: Frames) -> Array:
+            folds = nearest_folds(self.examples_, self.folds_, number, frames)
+            return self.scorer_.held_out(features, folds)
 
         return self.space_.scan(number, score)
 
@@ -100,24 +100,33 @@ class AUModel:
                 suggested[:, column] = decode(lane, cost * (data.fps or 0))
         return suggested
 
-    def _calm(self, progress: Progress) -> NDArray[np.bool_]:
-        """Which regions of the sampled faces are at rest.
-
-        A subject's median face is a smile if they mostly smile. So a first model, which knows no
-        neutral faces, says which of their frames are calm.
+    def _guess_neutrals(self, progress: Progress) -> None:
+        """A subject's median face is a smile if they mostly smile. So a first model, which knows
+        no neutral faces, says which frames are calmest; and a second, which knows those, again.
         """
         space, columns = self.space_, self.columns_
         owners, frames = space.sampled
         known = np.vstack([t.labels[frames[owners == n]] for n, t in enumerate(space.tracks)])
-        active = known > 0
-        if len(columns):
-            examples = draw_examples(space.tracks, columns, _FIRST_FIT_EXAMPLES)
+        scores = np.where(known > 0, np.inf, -np.inf)
+        belongs = self.region_of == np.arange(len(self._used))[:, None]
+
+        def activity() -> Array:
+            return np.stack([scores[:, aus].max(1) for aus in belongs], 1)
+
+        if not len(columns):
+            space.fit(activity())
+            return
+        examples = draw_examples(space.tracks, columns, _FIRST_FIT_EXAMPLES)
+        raw = space.raw(examples.tracks, examples.frames)
+        for _ in range(_GUESSES):
             first = AUClassifier(self.region_of[columns], self.alpha).fit(
-                space.fit().at(examples.tracks, examples.frames),
+                space.transform(raw, examples.tracks),
                 examples.labels,
                 label_weight=examples.weights,
                 progress=progress,
             )
-            guessed = first.decision_function(space.sample_) > 0
-            active[:, columns] |= guessed & (known[:, columns] == 0)
-        return ~(active @ (self.region_of[:, None] == np.arange(len(self._used))))
+            guessed, coded = first.decision_function(space.sample_), known[:, columns]
+            scores[:, columns] = np.select(
+                [coded > 0, coded < 0], [np.inf, guessed.clip(max=0)], guessed
+            )
+            space.fit(activity())

@@ -17,7 +17,7 @@ from faceau_gui.learning.inference import Mixture
 from faceau_gui.learning.optimise import minimise
 from faceau_gui.progress import Progress, silent
 
-_ITERATIONS = 40
+_ITERATIONS = 30
 
 
 class LabelPrior:
@@ -55,7 +55,7 @@ class LabelPrior:
         random = torch.Generator().manual_seed(self.seed)
         start = 0.5 * torch.randn(labels.shape[1], self.hidden, generator=random)
         odds = (counts @ (observed > 0).float() + 1) / (counts @ (observed < 0).float() + 1)
-        # With centred units a change of U leaves the base rates alone, which halves the steps.
+        # With centred units a change of U leaves the base rates alone, so fewer steps are needed.
         rates = (odds / (1 + odds))[:, None]
         u, b = start.repeat(len(counts), 1, 1), odds.log()[:, None]
         c = torch.zeros(len(counts), 1, self.hidden)

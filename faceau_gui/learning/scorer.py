@@ -1,6 +1,5 @@
 """The classifier, the label prior and the calibration, tuned together on held-out labels."""
 
-from copy import copy
 from typing import Self
 
 import numpy as np
@@ -57,9 +56,9 @@ class Scorer:
         self.mixture_: Mixture | None = self._mixtures[0] if prior else None
         betas = BETAS[self.prior] if self.beta is None else (self.beta,)
         unlabelled = sample[evenly(np.arange(len(sample)), _PRIOR_SAMPLE)]
-        tried: list[Scorer] = []
+        self.losses_: dict[float, float] = {}
+        best: tuple[AUClassifier, Calibration] | None = None
         for beta in betas if prior else (0.0,):
-            self.beta_ = beta
             self.classifier_ = AUClassifier(self.regions, self.alpha, beta, self.prior != "paper")
             self.classifier_.fit(
                 features,
@@ -68,28 +67,26 @@ class Scorer:
                 folds=folds,
                 prior=prior,
                 unlabelled=unlabelled,
-                start=tried[-1].classifier_ if tried else None,
+                start=best[0] if best else None,
                 progress=progress,
             )
-            self.calibration_ = Calibration().fit(*self._held_out(features, folds), labels, weights)
-            tried.append(copy(self))
-            if (
-                len(tried) > 1
-                and self.calibration_.loss_ > _WORTHWHILE * tried[-2].calibration_.loss_
-            ):
-                best = tried[-2]
+            calibration = Calibration().fit(*self._held_out(features, folds), labels, weights)
+            self.losses_[beta] = calibration.loss_
+            if best and calibration.loss_ > _WORTHWHILE * best[1].loss_:
                 break
-            best = tried[-1]
-        self.losses_ = {trial.beta_: trial.calibration_.loss_ for trial in tried}
-        self.beta_, self.classifier_ = best.beta_, best.classifier_
-        self.calibration_ = best.calibration_
+            best = self.classifier_, calibration
+        assert best is not None
+        self.classifier_, self.calibration_ = best
+        self.beta_ = self.classifier_.beta
         self.thresholds_ = best_thresholds(sigmoid(self.decision_function(sample)))
         return self
 
     def decision_function(self, features: Array) -> Array:
         """Log-odds, frames × AUs."""
         scores = self.classifier_.decision_function(features)
-        return self.calibration_.transform(scores, self._messages(scores, 0))
+        trusted = self.calibration_.coefficients_[-1].any()
+        messages = self._messages(scores, 0) if trusted else np.zeros_like(scores)
+        return self.calibration_.transform(scores, messages)
 
     def held_out(self, features: Array, folds: Frames) -> Array:
         """Log-odds from the fits that left out each frame's fold."""
@@ -103,6 +100,6 @@ class Scorer:
         return scores, messages
 
     def _messages(self, scores: Array, fold: int) -> Array:
-        if self.beta_ or not self._mixtures:
+        if self.classifier_.beta or not self._mixtures:
             return np.zeros_like(scores)
         return self._mixtures[fold % len(self._mixtures)].messages(SHARPNESS * scores)

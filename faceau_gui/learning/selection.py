@@ -32,8 +32,8 @@ class QuerySelector:
 
         argmax_c  Σ_AUs e_c Σ_t e_t C(t, c)² / (C(c, c) + noise)
 
-    where e is the chance that a face's AU is wrong. C is updated after each pick, so a batch
-    holds no two faces that would teach the same thing.
+    where e grows with the chance that a face's AU is wrong. C is updated after each pick, so a
+    batch holds no two faces that would teach the same thing.
     """
 
     def __init__(self, model: AUModel) -> None:
@@ -50,7 +50,7 @@ class QuerySelector:
         probability = np.full(wanted.shape, np.nan, np.float32)
         if len(model.columns_):
             probability[:, model.columns_] = sigmoid(model.scorer_.decision_function(faces))
-        error = _errors(probability) * wanted
+        error = _errors(probability, wanted)
         pool, weight = _thin(error.sum(1))
         aus = np.flatnonzero(wanted.any(0))
         x = _with_bias(faces[pool], model.region_of[aus])
@@ -65,7 +65,7 @@ class QuerySelector:
             gains = (e * (need * spread).sum(2) / variance).numpy().clip(1e-30)
             best = int((gains.sum(0) * worth / (1 + _REPEAT_SUBJECT * asked)).argmax())
             by_au = np.zeros(wanted.shape[1], np.float32)
-            by_au[aus] = gains[:, best]
+            by_au[aus] = gains[:, best] * wanted[pool[best], aus]
             yield Pick(int(tracks[best]), int(frames[best]), by_au, probability[pool[best]])
             along = (spread @ x[:, best, :, None]) * ((e[:, best] > 0) / variance[:, best])[
                 :, None, None
@@ -87,19 +87,21 @@ class QuerySelector:
             examples = draw_examples(model.space_.tracks, aus[coded])
             faces = model.space_.at(examples.tracks, examples.frames)
             x = _with_bias(faces, model.region_of[aus[coded]])
-            precision[coded] += (
+            precision[torch.as_tensor(coded)] += (
                 x.mT @ (x * torch.from_numpy(examples.weights.T)[..., None]) / _NOISE
             )
         return torch.linalg.inv(precision)
 
 
-def _errors(probability: Array) -> Array:
+def _errors(probability: Array, wanted: NDArray[np.bool_]) -> Array:
     """The chance of being wrong, scaled up for rare AUs, whose F1 each error harms more.
 
-    An AU with no model is wrong as often as a coin, everywhere.
+    The face's mean over AUs is added, since a face that is hard for some tends to be new for
+    all. An AU with no model is wrong as often as a coin, everywhere.
     """
     known = np.nan_to_num(probability, nan=0.5)
-    return np.minimum(known, 1 - known).clip(1e-4) / np.sqrt(known.mean(0) + 0.01)
+    error = np.minimum(known, 1 - known).clip(1e-4) / np.sqrt(known.mean(0) + 0.01)
+    return wanted * (error + error.mean(1, keepdims=True, where=wanted))
 
 
 def _thin(need: Array) -> tuple[Frames, Array]:

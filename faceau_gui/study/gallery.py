@@ -21,7 +21,7 @@ def suggested(fit: Fit, snapshot: Snapshot, au: int, count: int, progress: Progr
         view = TrackView(fit.decoder, fit.model.view(item.track.uuid), item.audited(), item.spans)
         events += [(item.track.uuid, event) for event in view.result.events[au]]
     return [
-        Query(track, e.apex, e.first, e.last, [au], f"{e.confidence:.0%} likely to be AU{au}")
+        Query(track, e.apex, e.first, e.last, [au], f"{min(e.confidence, 0.99):.0%} likely")
         for track, e in heapq.nlargest(count, events, key=lambda pair: pair[1].confidence)
     ]
 

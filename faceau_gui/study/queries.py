@@ -59,11 +59,14 @@ def choose(fit: Fit, snapshot: Snapshot, count: int, progress: Progress) -> list
     for number, item in items.items():
         askable = data[number].features.has_face & ~covered(item.skips, item.media.frame_count)
         free[number] = item.uncoded(fit.aus) & askable[:, None]
-    # AUs that no one has begun to code wait until the others have nothing left to ask.
+    # Neutral faces, and AUs that no one has begun to code, wait until nothing else is left.
     begun = np.isin(fit.aus, list({span.au for item in items.values() for span in item.spans}))
+    urgent = [mask & begun if begun.any() else mask.copy() for mask in free]
+    for mask, track in zip(urgent, data, strict=True):
+        mask[track.neutral_frames] = False
     found: list[Query] = []
-    for asked in (begun, ~begun):
-        picks = QuerySelector(fit.model).picks([mask & asked for mask in free])
+    for askable_now in (urgent, free):
+        picks = QuerySelector(fit.model).picks(askable_now)
         while len(found) < count and (pick := next(picks, None)):
             progress("Choosing clips", len(found), count)
             mask, item = free[pick.track], items[pick.track]
@@ -73,8 +76,8 @@ def choose(fit: Fit, snapshot: Snapshot, count: int, progress: Progress) -> list
                 first, last = around(mask, pick.frame, reach)
                 mask[first : last + 1] = False
                 aus = aus[np.argsort(-pick.gains[aus], kind="stable")]
-                reason = _reason(fit, aus[asked[aus]].tolist(), pick.probability)
-                numbers = [fit.aus[column] for column in aus]
+                reason = _reason(fit, aus.tolist(), pick.probability)
+                numbers = [fit.aus[column] for column in aus.tolist()]
                 found.append(Query(item.track.uuid, pick.frame, first, last, numbers, reason))
     return found
 
