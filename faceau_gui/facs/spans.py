@@ -28,6 +28,7 @@ class Origin(StrEnum):
     CONSENSUS = "consensus"
     ACCEPTED = "accepted"
     ASSISTED = "assisted"
+    ASSISTED_REVIEW = "assisted_review"  # filled in by a review while suggestions showed
     REVIEW = "review"
     IMPORTED = "imported"
     BLIND = "blind"

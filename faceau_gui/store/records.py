@@ -13,6 +13,7 @@ from faceau_gui.facs.spans import Span, new_uuid
 @dataclass(frozen=True)
 class Coder:
     name: str
+    blind: bool = False  # sees neither the model nor other coders
     uuid: str = field(default_factory=new_uuid)
 
 
@@ -112,8 +113,55 @@ class Setting:
     uuid: str = field(default_factory=new_uuid)
 
 
+@dataclass(frozen=True)
+class Assignment:
+    """A stretch that a coder has been asked to code."""
+
+    track: str
+    coder: str
+    first: int
+    last: int
+    uuid: str = field(default_factory=new_uuid)
+
+
+@dataclass(frozen=True)
+class Merge:
+    """What one merge took account of. Undoing the merge deletes this, so it can be done again."""
+
+    source: str
+    edits: dict[str, dict[str, str]]  # by lane, the time of each edit that was made elsewhere
+    uuid: str = field(default_factory=new_uuid)
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Another copy's version of a stretch that both copies changed, kept until someone chooses."""
+
+    track: str
+    coder: str
+    au: int
+    first: int
+    last: int
+    source: str
+    spans: list[dict[str, Any]]
+    uuid: str = field(default_factory=new_uuid)
+
+
 Record = (
-    Coder | Project | Setting | Subject | Media | Track | SchemeEntry | Anchor | Audit | Skip | Span
+    Coder
+    | Project
+    | Setting
+    | Subject
+    | Media
+    | Track
+    | SchemeEntry
+    | Anchor
+    | Audit
+    | Skip
+    | Assignment
+    | Merge
+    | Conflict
+    | Span
 )
 
 

@@ -41,7 +41,12 @@ def _choice(values: type[StrEnum]) -> sa.Enum:
     return sa.Enum(values, values_callable=lambda members: [str(m) for m in members], length=16)
 
 
-coder = _table("coder", *_required(sa.Text, "name"), sa.UniqueConstraint("name"))
+coder = _table(
+    "coder",
+    *_required(sa.Text, "name"),
+    *_required(sa.Boolean, "blind"),
+    sa.UniqueConstraint("name"),
+)
 project = _table("project", _link("coder", nullable=True))
 subject = _table("subject", *_required(sa.Text, "name", "group"), sa.UniqueConstraint("name"))
 media = _table(
@@ -79,6 +84,18 @@ setting = _table(
     *_required(sa.Text, "name"),
     *_required(sa.JSON, "value"),
     sa.UniqueConstraint("name"),
+)
+assignment = _table(
+    "assignment", _link("track"), _link("coder"), *_required(sa.Integer, "first", "last")
+)
+merge = _table("merge", *_required(sa.Text, "source"), *_required(sa.JSON, "edits"))
+conflict = _table(
+    "conflict",
+    _link("track"),
+    _link("coder"),
+    *_required(sa.Integer, "au", "first", "last"),
+    *_required(sa.Text, "source"),
+    *_required(sa.JSON, "spans"),
 )
 span = _table(
     "span",
@@ -143,6 +160,9 @@ RECORD_TABLES: dict[type[records.Record], sa.Table] = {
     records.Anchor: anchor,
     records.Audit: audit,
     records.Skip: skip,
+    records.Assignment: assignment,
+    records.Merge: merge,
+    records.Conflict: conflict,
     Span: span,
 }
 """Parents come before the tables that refer to them."""

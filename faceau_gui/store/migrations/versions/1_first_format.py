@@ -12,6 +12,7 @@ def upgrade() -> None:
         "coder",
         sa.Column("uuid", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("blind", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("uuid", name=op.f("pk_coder")),
         sa.UniqueConstraint("name", name=op.f("uq_coder_name")),
     )
@@ -32,6 +33,13 @@ def upgrade() -> None:
         sa.Column("removed", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("uuid", name=op.f("pk_media")),
         sa.UniqueConstraint("name", name=op.f("uq_media_name")),
+    )
+    op.create_table(
+        "merge",
+        sa.Column("uuid", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("edits", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("uuid", name=op.f("pk_merge")),
     )
     op.create_table(
         "scheme_entry",
@@ -112,6 +120,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("uuid", name=op.f("pk_anchor")),
     )
     op.create_table(
+        "assignment",
+        sa.Column("uuid", sa.Text(), nullable=False),
+        sa.Column("track", sa.Text(), nullable=False),
+        sa.Column("coder", sa.Text(), nullable=False),
+        sa.Column("first", sa.Integer(), nullable=False),
+        sa.Column("last", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["coder"], ["coder.uuid"], name=op.f("fk_assignment_coder")),
+        sa.ForeignKeyConstraint(["track"], ["track.uuid"], name=op.f("fk_assignment_track")),
+        sa.PrimaryKeyConstraint("uuid", name=op.f("pk_assignment")),
+    )
+    op.create_table(
         "audit",
         sa.Column("uuid", sa.Text(), nullable=False),
         sa.Column("track", sa.Text(), nullable=False),
@@ -129,6 +148,20 @@ def upgrade() -> None:
         sa.Column("after", sa.JSON(none_as_null=True), nullable=True),
         sa.ForeignKeyConstraint(["edit"], ["edit.uuid"], name=op.f("fk_change_edit")),
         sa.PrimaryKeyConstraint("edit", "record", name=op.f("pk_change")),
+    )
+    op.create_table(
+        "conflict",
+        sa.Column("uuid", sa.Text(), nullable=False),
+        sa.Column("track", sa.Text(), nullable=False),
+        sa.Column("coder", sa.Text(), nullable=False),
+        sa.Column("au", sa.Integer(), nullable=False),
+        sa.Column("first", sa.Integer(), nullable=False),
+        sa.Column("last", sa.Integer(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("spans", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["coder"], ["coder.uuid"], name=op.f("fk_conflict_coder")),
+        sa.ForeignKeyConstraint(["track"], ["track.uuid"], name=op.f("fk_conflict_track")),
+        sa.PrimaryKeyConstraint("uuid", name=op.f("pk_conflict")),
     )
     op.create_table(
         "face_block",
