@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from faceau_gui.cli import model_commands, project_commands
+from faceau_gui.cli import explore_commands, model_commands, project_commands
 from faceau_gui.cli.output import errors
 from faceau_gui.errors import FaceauError
 
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 app.add_typer(project_commands.app)
 app.add_typer(model_commands.app)
+app.add_typer(explore_commands.app)
 
 
 def main() -> None:

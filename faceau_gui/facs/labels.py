@@ -103,27 +103,3 @@ def label_matrix(spans: Iterable[Span], aus: Sequence[int], frames: int) -> Labe
         for first, last in hidden_stretches(masks, au):
             row[first : last + 1] = 0
     return labels.T
-
-
-@dataclass(frozen=True)
-class Dependencies:
-    """Counts behind P(AU j | AU i). Each cell counts only frames on which both AUs are known."""
-
-    aus: Sequence[int]
-    both_present: NDArray[np.int64]
-    given_present: NDArray[np.int64]
-
-    @classmethod
-    def count(cls, aus: Sequence[int], matrices: Iterable[Labels]) -> "Dependencies":
-        both, given = np.zeros((2, len(aus), len(aus)), np.int64)
-        for labels in matrices:
-            rows = labels[(labels > 0).any(1)]
-            present = (rows > 0).astype(np.float64)
-            both += (present.T @ present).astype(np.int64)
-            given += (present.T @ (rows != 0)).astype(np.int64)
-        return cls(aus, both, given)
-
-    @property
-    def probabilities(self) -> NDArray[np.float64]:
-        """Row i, column j. NaN where no frame counts: an empty cell is not zero."""
-        return self.both_present / np.where(self.given_present, self.given_present, np.nan)

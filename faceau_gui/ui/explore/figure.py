@@ -51,6 +51,14 @@ class Sheet:
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, round(box.width()) + 1)
         self.painter.drawText(box, align | Qt.TextFlag.TextDontClip, text)
 
+    def upright(self, box: QRectF, text: str, ink: QColor | None = None) -> None:
+        """Text that reads from the bottom up, centred in `box`."""
+        self.painter.save()
+        self.painter.translate(box.center())
+        self.painter.rotate(-90)
+        self.text(QRectF(-self.area.height() / 2, -8, self.area.height(), 16), text, ink=ink)
+        self.painter.restore()
+
     def width_of(self, text: str, size: int = TEXT_SIZE) -> int:
         self._set_font(size, False)
         return self.painter.fontMetrics().horizontalAdvance(text)

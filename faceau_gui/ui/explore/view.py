@@ -1,11 +1,12 @@
 """What every tab of the Explore window has: its links to the video, and export."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from faceau_gui.errors import NotHere
 from faceau_gui.formats.table import write_table
+from faceau_gui.study.charts import Table
 from faceau_gui.study.queries import Query
 from faceau_gui.ui.assistant import Assistant
 from faceau_gui.ui.editor import Editor
@@ -14,8 +15,9 @@ from faceau_gui.ui.face_data import FaceData
 from faceau_gui.ui.panels.panel import Panel
 from faceau_gui.ui.session import Session
 
-Table = tuple[Sequence[str], Iterable[Sequence[object]]]
-"""A header and its rows. Users' text has been through `as_text`."""
+__all__ = ["SIDE_WIDTH", "Links", "Table", "View"]
+
+SIDE_WIDTH = 270
 
 
 @dataclass(frozen=True)
