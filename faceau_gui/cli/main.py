@@ -5,7 +5,13 @@ import sys
 
 import typer
 
-from faceau_gui.cli import explore_commands, model_commands, project_commands
+from faceau_gui.cli import (
+    basis_commands,
+    explore_commands,
+    model_commands,
+    project_commands,
+    reproduce_command,
+)
 from faceau_gui.cli.output import errors
 from faceau_gui.errors import FaceauError
 
@@ -19,6 +25,8 @@ app = typer.Typer(
 app.add_typer(project_commands.app)
 app.add_typer(model_commands.app)
 app.add_typer(explore_commands.app)
+app.add_typer(basis_commands.app)
+app.add_typer(reproduce_command.app)
 
 
 def main() -> None:

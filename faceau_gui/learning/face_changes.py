@@ -10,7 +10,9 @@ Images = NDArray[np.float32]
 
 # Gaussian widths in pixels of a cached face: finer is noise, and coarser is mostly lighting.
 _FINEST, _COARSEST = 0.7, 3.0
-_SATURATION, _NOISE = 4.0, 0.25
+# A change saturates at so many of the person's deviations, or of the face's own median change.
+_DEVIATIONS, _MEDIANS = 4.0, 12.0
+_NOISE = 0.3
 _STEPS = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-3)
 
 
@@ -24,7 +26,7 @@ class RestingFace:
         self.template: Images = np.median(steadied, axis=0)
         self.face: Images = steadied[at_rest].mean(0)
         # A restless person's changes are scaled down, so that they do not drown the others'.
-        self._scale = _SATURATION * max(float(np.sqrt(_detail(steadied).var(0).mean())), 0.005)
+        self._scale = _DEVIATIONS * max(float(np.sqrt(_detail(steadied).var(0).mean())), 0.005)
         self._to_common = np.eye(3, dtype=np.float32)
 
     def place(self, common: Images) -> None:
@@ -34,7 +36,7 @@ class RestingFace:
         self.face = _warp(self.face, self._to_common)
 
     def align(self, faces: Images) -> Images:
-        """Only turned and shifted toward the person's own pose: stretching would undo a jaw drop."""
+        """Turned and shifted to the person's own pose. Stretching would undo a jaw drop."""
         poses = ((face, _pose(face, self.template)) for face in _standard(faces))
         return np.stack([_warp(face, pose @ self._to_common) for face, pose in poses])
 
@@ -43,7 +45,10 @@ class RestingFace:
 
         Saturation lets a hand count for no more than an eyelid, and the oval leaves out the hair.
         """
-        change = np.tanh(_detail(aligned - self.face) / self._scale) * _oval(len(self.face))
+        change, oval = _detail(aligned - self.face), _oval(len(self.face))
+        # An AU is local, so a face that has changed all over has turned or is covered.
+        overall = _MEDIANS * np.median(np.abs(change[:, oval > 0.5]), axis=1)
+        change = np.tanh(change / np.maximum(self._scale, overall)[:, None, None]) * oval
         return np.maximum(np.stack([change, -change], axis=1) - _NOISE, 0)
 
     def showing(self, change: Images) -> Images:

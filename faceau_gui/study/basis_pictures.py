@@ -13,7 +13,8 @@ from faceau_gui.formats.figures import drawing
 from faceau_gui.learning.face_changes import Images
 from faceau_gui.study.basis_images import BasisImages
 
-LEGEND = "▲ orange rises with the AU, ▼ blue falls. The word compares the face there with rest."
+LEGEND = "▲ Orange rises with the AU and ▼ blue falls, by d′. Brighter and darker are against rest."
+EVERY_AU = "Where each AU lives in the face: its GDONTF bases, weighted by separation"
 _RISES, _FALLS = np.array([255, 120, 0]), np.array([0, 140, 255])
 _SIZE = (168, 168)
 
@@ -75,7 +76,7 @@ def save_tiles(path: Path, tiles: Sequence[Tile], title: str, across: int = 7) -
 def _over_face(fit: BasisImages, signed: Images, title: str) -> Tile:
     signed = _enlarged(signed / max(float(np.abs(signed).max()), 1e-12))[..., None]
     # Eased, so that a basis shows its whole extent and not only its peak.
-    strength = 0.9 * np.tanh(2 * np.abs(signed))
+    strength = 0.9 * np.tanh(1.6 * np.abs(signed))
     face = face_tile(fit.mean_face, title).pixels
     pixels = face * (1 - strength) + np.where(signed >= 0, _RISES, _FALLS) * strength
     return Tile(pixels.astype(np.uint8), title)

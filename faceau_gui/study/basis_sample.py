@@ -46,10 +46,9 @@ def classify(snapshot: Snapshot, au: int | None) -> tuple[list[str], list[Classe
 
     A combination counts only where all of its AUs are known. REST is the one with fewest AUs.
     """
-    if au is not None:
-        labels = (item.labels([au])[:, 0] for item in snapshot.tracks)
-        return ["absent", "present"], [np.int8([UNKNOWN, 1, REST])[lane] for lane in labels]
     aus = coded_aus(snapshot)
+    if au is not None:
+        return ["absent", "present"], [_against_rest(item, au, aus) for item in snapshot.tracks]
     if not aus:
         return [], [np.full(item.media.frame_count, UNKNOWN, np.int8) for item in snapshot.tracks]
     stretches, counts = [], Counter[tuple[int, ...]]()
@@ -123,6 +122,17 @@ def draw_sample(
                 classes.append(kind)
                 faces.append(interpolate(keyframes, thumbnails, np.array([frame]))[0])
     return Sample(places, np.array(classes, np.int8), np.array(faces, np.float32))
+
+
+def _against_rest(item: TrackSnapshot, au: int, aus: Sequence[int]) -> Classes:
+    """Where it can, rest leaves out AUs that never go with this one, or they would seem to fall."""
+    labels = item.labels([au])[:, 0]
+    present, rest = labels > 0, labels < 0
+    if present.any():
+        shown = item.labels(aus) > 0
+        quiet = rest & ~shown[:, ~shown[present].any(0)].any(1)
+        rest = quiet if quiet.any() else rest
+    return np.select([present, rest], [1, REST], UNKNOWN).astype(np.int8)
 
 
 def _compares(classes: set[int]) -> bool:

@@ -1,0 +1,92 @@
+"""`faceau basis`: where AUs live in the face."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import BadParameter, Option, Typer
+
+from faceau_gui.cli.options import Models, Project
+from faceau_gui.cli.output import out, progress_bar, warn
+from faceau_gui.errors import FaceauError
+
+app = Typer()
+
+
+def _weight(name: str, what: str) -> object:
+    return Option(
+        name, metavar="X", min=0, max=100, callback=_number, help=f"The weight of {what}."
+    )
+
+
+def _number(value: float) -> float:
+    if math.isnan(value):
+        raise BadParameter("it must be a number")
+    return value
+
+
+@app.command()
+def basis(
+    project: Project,
+    target: Annotated[
+        Path, Option("--out", metavar="FILE", help="A PNG or SVG figure, or a CSV of the factors.")
+    ],
+    au: Annotated[
+        int | None, Option(metavar="N", help="The AU. Without it, a summary map of every AU.")
+    ] = None,
+    combinations: Annotated[
+        bool, Option("--combinations", help="Take the commonest combinations as the classes.")
+    ] = False,
+    rank: Annotated[int, Option(metavar="N", min=1, max=48, help="How many bases.")] = 12,
+    alpha: Annotated[float, _weight("--alpha", "scatter within classes")] = 1.0,
+    beta: Annotated[float, _weight("--beta", "scatter between classes")] = 4.0,
+    orthogonality: Annotated[float, _weight("--lambda", "orthogonality")] = 1.0,
+    seed: Annotated[int, Option(metavar="N", min=0, help="Seeds where the bases start.")] = 0,
+    models: Models = None,
+) -> None:
+    """Draw GDONTF basis images, which show where an AU lives in the face."""
+    from faceau_gui.formats.figures import check_suffix
+    from faceau_gui.formats.table import write_table
+    from faceau_gui.study import basis_pictures as pictures
+    from faceau_gui.study.basis_images import (
+        BasisImages,
+        BasisSettings,
+        fit_basis_images,
+        fit_every_au,
+    )
+    from faceau_gui.study.batch import analyse_tracks
+    from faceau_gui.study.project import Study
+    from faceau_gui.study.snapshot import Snapshot
+
+    if combinations and au is not None:
+        raise BadParameter("give --au or --combinations, not both")
+    suffix = check_suffix(target, ".csv")
+    every = au is None and not combinations
+    settings = BasisSettings(rank, alpha, beta, orthogonality, seed)
+    with Study(project, writable=False) as study:
+        unfinished = not all(map(study.is_analysed, study.tracks))
+        if au is not None and au not in (entry.au for entry in study.scheme):
+            raise FaceauError(f"{project}: AU{au} is not among the study's AUs")
+    with Study(project, writable=unfinished) as study, progress_bar() as progress:
+        warn(analyse_tracks(study, study.tracks, progress, models))
+        snapshot = Snapshot.of(study)
+        found: Sequence[BasisImages | None] = (
+            fit_every_au(snapshot, settings, progress)
+            if every
+            else [fit_basis_images(snapshot, au, settings, progress)]
+        )
+    if not (fits := [fit for fit in found if fit]):
+        needed = f"{'an AU' if every else f'AU{au}'} coded both present and absent"
+        needed = "two combinations with every AU coded" if combinations else needed
+        raise FaceauError(f"{project}: basis images need faces with {needed}")
+    if suffix == ".csv":
+        write_table(target, *pictures.basis_table(fits))
+    elif every:
+        pictures.save_tiles(target, list(map(pictures.summary_tile, fits)), pictures.EVERY_AU)
+    else:
+        tiles = [pictures.summary_tile(fits[0]), *pictures.basis_tiles(fits[0])]
+        pictures.save_tiles(target, tiles, fits[0].describe())
+    for fit in fits:
+        out.print(f"{fit.describe()}; best d′ {abs(fit.bases[0].separation):.1f}.")
+    out.print(f"Wrote {target}.")

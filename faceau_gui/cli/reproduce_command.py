@@ -1,0 +1,66 @@
+"""`faceau reproduce`: the papers' experiments, on data that the user holds."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from faceau_gui.cli.output import out, progress_bar
+from faceau_gui.errors import FaceauError
+
+app = Typer()
+
+_DIMENSIONS = (16, 40, 64, 96, 128, 160)
+
+
+@app.command()
+def reproduce(
+    source: Annotated[
+        Path,
+        Argument(metavar="FOLDER", help="JAFFE-named images, or a folder for each class."),
+    ],
+    target: Annotated[
+        Path,
+        Option("--out", metavar="FILE", help="The plot, PNG or SVG. A CSV is written beside it."),
+    ] = Path("reproduce.png"),
+    splits: Annotated[int, Option(metavar="N", min=2, help="How many random splits.")] = 5,
+    seed: Annotated[int, Option(metavar="N", min=0, help="Seeds the splits and the fits.")] = 0,
+    dimension: Annotated[
+        list[int] | None,
+        Option(metavar="N", min=1, max=1024, help="Repeat for several. By default 16 to 160."),
+    ] = None,
+    per_class: Annotated[
+        int, Option(metavar="N", min=1, help="Training images of each class.")
+    ] = 20,
+    iterations: Annotated[int, Option(metavar="N", min=1, help="Of each factorization.")] = 100,
+) -> None:
+    """Run a paper's experiment. On a folder: GDONTF against five other factorizations."""
+    from faceau_gui.formats.figures import check_suffix
+
+    check_suffix(target, ".csv")
+    table = target.with_suffix(".csv")
+    plot = target.with_suffix(".png") if target.suffix.lower() == ".csv" else target
+    if source.is_dir():
+        _on_folder(source, table, plot, dimension, splits, per_class, iterations, seed)
+    else:
+        raise FaceauError(f"{source}: not a folder of images")
+    out.print(f"Wrote {table} and {plot}.")
+
+
+def _on_folder(
+    folder: Path, table: Path, plot: Path, dimensions: list[int] | None, *protocol: int
+) -> None:
+    from faceau_gui.study.recognition import PAPER_PERCENT, recognise
+
+    splits, per_class, iterations, seed = protocol
+    with progress_bar() as progress:
+        result = recognise(
+            folder, dimensions or _DIMENSIONS, splits, per_class, iterations, seed, progress
+        )
+    out.print(f"{result.description}.")
+    out.print("Method     Best rate, %  Dimension  The paper's, on JAFFE")
+    for rate in result.best():
+        measured = f"{rate.mean:5.1f} ± {rate.spread:4.1f}"
+        quoted = PAPER_PERCENT.get(rate.method, "")
+        out.print(f"{rate.method:<10} {measured}  {rate.dimension:>9}  {quoted}".rstrip())
+    result.save(table, plot)
