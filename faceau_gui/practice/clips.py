@@ -26,16 +26,20 @@ def write_clip(
     fps: int = 25,
     size: tuple[int, int] = (640, 480),
     motion: float = 1.0,
+    light: float = 1.0,
+    strength: float = 1.0,
     progress: Progress = silent,
 ) -> None:
     """Write an H.264 MP4 of `size` (width, height). If cancelled, it leaves `path` as it was.
 
     `person` seeds the identity, room, lighting and head movement. `motion` scales the movement of
-    head and eyes and the drift of the light: 0 is still.
+    head and eyes and the drift of the light: 0 is still. `light` scales that drift again, and
+    `strength` scales every AU but the blink.
     """
     if frames < 1 or any(length < 2 or length % 2 for length in size):
         raise ValueError(f"A clip needs frames and an even size, not {frames} frames of {size}")
-    pictures = film(make_person(person), expressions(events, frames), size, fps, motion)
+    acting = expressions(events, frames, strength)
+    pictures = film(make_person(person), acting, size, fps, motion, light)
     partial = path.with_name(f"{path.name}.part")
     try:
         with partial.open("wb") as file, av.open(file, "w", format="mp4") as container:

@@ -24,7 +24,12 @@ _DRIFTS |= {"light": 0.035, "side_light": 0.04}
 
 
 def film(
-    person: Person, acting: Iterable[Expression], size: tuple[int, int], fps: float, motion: float
+    person: Person,
+    acting: Iterable[Expression],
+    size: tuple[int, int],
+    fps: float,
+    motion: float,
+    light: float = 1.0,
 ) -> Iterator[np.ndarray]:
     """One RGB picture for each expression."""
     scene = _Scene(person, size)
@@ -32,6 +37,7 @@ def film(
     hertz = rng.uniform(0.6, 1.4, (len(_DRIFTS), 3)) * [0.06, 0.17, 0.45]
     phases = rng.uniform(0, 2 * np.pi, hertz.shape)
     reach = motion * np.outer(list(_DRIFTS.values()), [1, 0.55, 0.15])
+    reach[["light" in name for name in _DRIFTS]] *= light
     gaze, next_glance = 0j, 0.0
     for frame, expression in enumerate(acting):
         time = frame / fps

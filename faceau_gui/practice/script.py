@@ -51,7 +51,22 @@ def write_script(seed: int, frames: int, fps: float = 25) -> list[ScriptedEvent]
     return sorted(events, key=lambda event: (event.first, event.au))
 
 
-def expressions(events: Sequence[ScriptedEvent], frames: int) -> Iterator[Expression]:
+def write_crowded_script(seed: int, frames: int, fps: float = 25) -> list[ScriptedEvent]:
+    """A script with a third of another laid over it, so that AUs also overlap by chance."""
+    events = write_script(seed, frames, fps)
+    rng = np.random.default_rng([seed, 1])
+    for extra in write_script(int(rng.integers(2**31)), frames, fps):
+        own = (event for event in events if event.au == extra.au)
+        apart = all(max(e.first - extra.last, extra.first - e.last) > fps / 2 for e in own)
+        # A jaw drop needs parted lips, which may not be drawn with it.
+        if rng.random() < 1 / 3 and apart and extra.au not in (26, BLINK):
+            events.append(extra)
+    return sorted(events, key=lambda event: (event.first, event.au))
+
+
+def expressions(
+    events: Sequence[ScriptedEvent], frames: int, strength: float = 1.0
+) -> Iterator[Expression]:
     """Each frame's AU levels: at least a visible trace inside an event, exactly 0 outside."""
     levels = np.zeros((frames, len(AUS)))
     for event in events:
@@ -61,6 +76,7 @@ def expressions(events: Sequence[ScriptedEvent], frames: int) -> Iterator[Expres
         span = np.arange(max(event.first, 0), min(event.last + 1, frames))
         column = AUS.index(event.au)
         levels[span, column] = np.maximum(levels[span, column], _envelope(event, span))
+    levels[:, np.not_equal(AUS, BLINK)] *= strength
     return (dict(zip(AUS, row.tolist(), strict=True)) for row in levels)
 
 

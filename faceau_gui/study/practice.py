@@ -40,7 +40,7 @@ def practice_project(
     with Study(path, create=True) as study:
         # The codes are the last step, so a project that has ever had a coder is complete.
         if study.project.coder is None:
-            _fill(study, clips, scripts, frames)
+            fill_project(study, clips, scripts, [round(share * frames) for share in CODED_SHARES])
     return path
 
 
@@ -65,7 +65,10 @@ def scripted_codes(lane: Lane, script: list[ScriptedEvent], frames: int) -> list
     )
 
 
-def _fill(study: Study, clips: list[Path], scripts: list[list[ScriptedEvent]], frames: int) -> None:
+def fill_project(
+    study: Study, clips: list[Path], scripts: list[list[ScriptedEvent]], coded: list[int]
+) -> None:
+    """Add generated clips, each with its true codes on as many frames as `coded` gives."""
     coder = coder_for(study, "Practice")
     changes = [Change(None, coder), Change(study.project, replace(study.project, coder=coder.uuid))]
     changes += scheme_changes(study, AUS)
@@ -77,6 +80,6 @@ def _fill(study: Study, clips: list[Path], scripts: list[list[ScriptedEvent]], f
         ((track, _),) = add_sources(study, sources)
         for au in AUS:
             lane = Lane(study, track, coder.uuid, au)
-            codes = scripted_codes(lane, script, round(CODED_SHARES[person] * frames))
+            codes = scripted_codes(lane, script, coded[person])
             changes += [Change(None, span) for span in codes]
     study.commit("Generate the practice codes", changes, undoable=False)
