@@ -15,11 +15,11 @@ from numpy.typing import NDArray
 from sqlalchemy.dialects.sqlite import insert
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.facs.spans import new_uuid
+from faceau_gui.facs.spans import Origin, Span, State, new_uuid
 from faceau_gui.files import writing
 from faceau_gui.store import schema
 from faceau_gui.store.connection import connect, transaction
-from faceau_gui.store.records import Change, FaceBlock, Record
+from faceau_gui.store.records import Change, FaceBlock, Media, Record
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,13 @@ class StoredFrames:
     files: Sequence[str]
 
 
+@dataclass(frozen=True)
+class LoggedEdit:
+    uuid: str
+    time: str
+    changes: list[Change]
+
+
 class ProjectFile:
     """Every write is one transaction that is on disk when the call returns."""
 
@@ -37,6 +44,7 @@ class ProjectFile:
         self.path = path
         self._reading = connect(path, writable=False)
         self._writing = connect(path, writable=writable)
+        self._shelved: dict[str, dict[str, Any]] = {}  # frames of undone media, for a redo
         self._lock = FileLock(f"{path}.lock", blocking=False, thread_local=False)
         if path.is_dir():
             raise FaceauError(f"{path}: this is a folder, not a project file")
@@ -82,11 +90,30 @@ class ProjectFile:
     ) -> str:
         """Apply and log one edit, with the frames of any media that it adds. Returns its UUID."""
         with transaction(self._writing, self.path) as connection:
+            of_media = [change for change in changes if isinstance(change.record, Media)]
+            for media in (change.record.uuid for change in of_media if change.after is None):
+                gone = schema.frames.delete().where(schema.frames.c.media == media)
+                self._shelved[media] = (
+                    connection.execute(gone.returning(schema.frames)).one()._asdict()
+                )
             _apply(connection, changes)
             for media, stored in (frames or {}).items():
                 row = {"media": media, "arrays": _pack(stored.arrays), "files": list(stored.files)}
                 connection.execute(schema.frames.insert(), row)
+            for media in (c.record.uuid for c in of_media if reverts and c.before is None):
+                connection.execute(schema.frames.insert(), self._shelved[media])
             return _log(connection, description, changes, coder, reverts)
+
+    def log(self) -> list[LoggedEdit]:
+        """Every edit, oldest first."""
+        kinds = {table.name: kind for kind, table in schema.RECORD_TABLES.items()}
+        with transaction(self._reading, self.path) as connection:
+            rows = connection.execute(schema.edit.select().order_by(schema.edit.c.number))
+            edits = {row.uuid: LoggedEdit(row.uuid, row.time, []) for row in rows}
+            for row in connection.execute(schema.change.select()):
+                states = (s and from_row(kinds[row.kind], s) for s in (row.before, row.after))
+                edits[row.edit].changes.append(Change(*states))
+        return list(edits.values())
 
     def frames(self, media: str) -> StoredFrames:
         with transaction(self._reading, self.path) as connection:
@@ -197,6 +224,13 @@ def _log(
     if rows:
         connection.execute(schema.change.insert(), rows)
     return uuid
+
+
+def from_row(kind: Any, row: Mapping[str, Any]) -> Any:
+    """The record whose fields were kept as JSON."""
+    if kind is Span:
+        row = {**row, "state": State(row["state"]), "origin": Origin(row["origin"])}
+    return kind(**row)
 
 
 def _as_row(record: Any) -> dict[str, Any]:

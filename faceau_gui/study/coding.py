@@ -8,10 +8,13 @@ from faceau_gui.facs.codes import HIGHEST_AU
 from faceau_gui.facs.rules import hidden_stretches, masking_events, spoken_stretches
 from faceau_gui.facs.spans import Origin, Span, State, Stretch, erase, gaps, in_order, overlay
 from faceau_gui.store.records import Change, Coder, SchemeEntry, Track
-from faceau_gui.study.names import clean_name
+from faceau_gui.study.names import clean_name, listing
 from faceau_gui.study.project import Study, differences, scheme_entry
 
 FIRST_CODER = "Coder 1"
+CONSENSUS = Coder("Consensus", uuid="c" * 32)
+"""Holds what adjudication decides. It is the same coder in every project."""
+_REVIEWS = (Origin.REVIEW, Origin.ASSISTED_REVIEW)
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ class Lane:
 
     def span(self, stretch: Stretch, state: State, origin: Origin) -> Span:
         self._check(stretch)
+        origin = Origin.CONSENSUS if self.coder == CONSENSUS.uuid else origin
         return Span(self.track.uuid, self.coder, self.au, *stretch, state, origin)
 
     # These return the lane as it would be after an edit, and save nothing.
@@ -76,18 +80,20 @@ class Lane:
         spans = self.spans if spans is None else in_order(spans)
         return overlay(spans, self._around(spans, new), join=self.joins)
 
-    def reviewed(self, stretch: Stretch) -> list[Span]:
+    def reviewed(self, stretch: Stretch, typed: Origin = Origin.BLIND) -> list[Span]:
+        """`typed` is the origin that a code typed at this moment would have."""
+        origin = Origin.ASSISTED_REVIEW if typed is Origin.ASSISTED else Origin.REVIEW
         masks = masking_events(
             s for s in self.study.spans(self.track.uuid) if s.coder == self.coder
         )
-        return self.filled(self.left_unscored(stretch, masks))
+        return self.filled(self.left_unscored(stretch, masks, origin))
 
-    def left_unscored(self, stretch: Stretch, masks: Sequence[Span]) -> list[Span]:
+    def left_unscored(self, stretch: Stretch, masks: Sequence[Span], origin: Origin) -> list[Span]:
         """What a review says of uncoded frames: absent, unless hidden or under the speech rule."""
         hidden = hidden_stretches(masks, self.au)
         absent = gaps(stretch, sorted(hidden + spoken_stretches(masks, self.au)))
         return in_order(
-            self.span(part, state, Origin.REVIEW)
+            self.span(part, state, origin)
             for state, parts in (
                 (State.ABSENT, absent),
                 (State.UNSCORABLE, gaps(stretch, gaps(stretch, hidden))),
@@ -139,9 +145,9 @@ def save_lanes(
 
 
 def _after_masking(lane: Lane, span: Span, masks: Sequence[Span]) -> list[Span]:
-    if (span.origin, span.state) != (Origin.REVIEW, State.ABSENT):
+    if span.origin not in _REVIEWS or span.state is not State.ABSENT:
         return [span]
-    parts = lane.left_unscored((span.first, span.last), masks)
+    parts = lane.left_unscored((span.first, span.last), masks, span.origin)
     return [span] if parts and replace(parts[0], uuid=span.uuid) == span else parts
 
 
@@ -164,7 +170,16 @@ def coder_for(study: Study, name: str | None) -> Coder:
     if name is None and study.project.coder:
         return study.get(Coder, study.project.coder)
     name = FIRST_CODER if name is None else name
-    return find_coder(study, name) or Coder(clean_name(name, "coder"))
+    new = Coder(clean_name(name, "coder"))
+    is_consensus = new.name.casefold() == CONSENSUS.name.casefold()
+    return find_coder(study, name) or (CONSENSUS if is_consensus else new)
+
+
+def require_coder(study: Study, name: str) -> Coder:
+    if coder := find_coder(study, name):
+        return coder
+    known = [coder.name for coder in study.all(Coder)] or ["no one yet"]
+    raise FaceauError(f"{study.path.name} has no coder named {name!r}; it has {listing(known)}")
 
 
 def coders_with_codes(study: Study) -> list[Coder]:

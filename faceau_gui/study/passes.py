@@ -32,10 +32,17 @@ def pass_groups(study: Study) -> dict[str, list[int]]:
     return {ALL_AUS: [entry.au for entry in study.scheme], **by_group, **by_region}
 
 
-def review(study: Study, track: Track, coder: str, aus: Iterable[int], stretch: Stretch) -> None:
+def review(
+    study: Study,
+    track: Track,
+    coder: str,
+    aus: Iterable[int],
+    stretch: Stretch,
+    typed: Origin = Origin.BLIND,
+) -> None:
     """The coder has looked at these AUs here, so what they did not code is absent."""
     lanes = (Lane(study, track, coder, au) for au in aus if au != NEUTRAL)
-    save_lanes("Mark reviewed", {lane: lane.reviewed(stretch) for lane in lanes})
+    save_lanes("Mark reviewed", {lane: lane.reviewed(stretch, typed) for lane in lanes})
 
 
 def enter_score(
@@ -54,7 +61,7 @@ def enter_score(
             edited[lane] = _scored(lane, edited.get(lane, lane.spans), term, stretch, origin)
     if list(terms) == [Term(NEUTRAL)]:
         for lane in (Lane(study, track, coder, au) for au in filter(is_facial_action, scheme)):
-            edited[lane] = lane.reviewed(stretch)
+            edited[lane] = lane.reviewed(stretch, origin)
     joining = scheme_changes(study, [*scheme, *(term.au for term in terms)])
     save_lanes(f"Code {'+'.join(map(str, terms))}", edited, joining)
 

@@ -98,7 +98,8 @@ class Editor(QObject):
         if self._selection.stretch is None and session.lane().joins:
             raise NotHere("Select the stretch that you have reviewed first")
         where = self._where()
-        passes.review(session.study, session.require_track(), session.coder.uuid, aus, where)
+        track, origin = session.require_track(), self._assistant.origin
+        passes.review(session.study, track, session.coder.uuid, aus, where, origin)
 
     def grade(self, letter: str) -> None:
         """Grade the selected frames, or the event here. A suggestion is accepted with it."""
