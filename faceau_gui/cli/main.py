@@ -8,6 +8,7 @@ import typer
 from faceau_gui.cli import (
     basis_commands,
     explore_commands,
+    lab_commands,
     model_commands,
     project_commands,
     reproduce_command,
@@ -24,6 +25,7 @@ app = typer.Typer(
 )
 app.add_typer(project_commands.app)
 app.add_typer(model_commands.app)
+app.add_typer(lab_commands.app)
 app.add_typer(explore_commands.app)
 app.add_typer(basis_commands.app)
 app.add_typer(reproduce_command.app)

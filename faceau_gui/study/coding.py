@@ -88,7 +88,9 @@ class Lane:
         )
         return self.filled(self.left_unscored(stretch, masks, origin))
 
-    def left_unscored(self, stretch: Stretch, masks: Sequence[Span], origin: Origin) -> list[Span]:
+    def left_unscored(
+        self, stretch: Stretch, masks: Sequence[Span], origin: Origin = Origin.REVIEW
+    ) -> list[Span]:
         """What a review says of uncoded frames: absent, unless hidden or under the speech rule."""
         hidden = hidden_stretches(masks, self.au)
         absent = gaps(stretch, sorted(hidden + spoken_stretches(masks, self.au)))

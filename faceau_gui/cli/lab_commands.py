@@ -1,0 +1,212 @@
+"""Commands for a study with several coders."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from rich.table import Table
+from typer import Argument, Option, Typer
+
+from faceau_gui.cli.options import AsJson, Project
+from faceau_gui.cli.output import out, progress_bar
+from faceau_gui.errors import FaceauError
+
+if TYPE_CHECKING:
+    from faceau_gui.formats.report import Sheet
+    from faceau_gui.study.project import Study
+
+app = Typer()
+
+Tolerance = Annotated[
+    float, Option(metavar="SECONDS", help="How far apart two coders' edges may lie, for kappa.")
+]
+Assisted = Annotated[
+    bool, Option("--include-assisted", help="Also count codes made with suggestions showing.")
+]
+
+
+@app.command()
+def assign(
+    project: Project,
+    coder: Annotated[str, Argument(metavar="CODER", help="A new name starts a new coder.")],
+    media: Annotated[
+        list[str] | None, Argument(metavar="[MEDIA]...", help="By default, all media.")
+    ] = None,
+    share: Annotated[
+        float | None, Option(metavar="PERCENT", help="Only a random share of the frames.")
+    ] = None,
+    seconds: Annotated[
+        float, Option(metavar="LENGTH", help="Of each random piece; 0 draws whole media.")
+    ] = 10,
+    seed: Annotated[int, Option(metavar="N", help="The same seed draws the same pieces.")] = 0,
+    blind: Annotated[
+        bool | None, Option("--blind/--not-blind", help="Hide the model and the other coders.")
+    ] = None,
+    remove: Annotated[bool, Option("--remove", help="Take this work back; codes stay.")] = False,
+) -> None:
+    """Give a coder media, or a random share of it for double coding."""
+    from faceau_gui.study import assignments
+    from faceau_gui.study.coding import require_coder
+    from faceau_gui.study.names import TrackFinder
+    from faceau_gui.study.project import Study
+
+    if share is not None and share < 1:
+        raise FaceauError(f"--share is a percentage from 1 to 100, not {share:g}")
+    with Study(project) as study:
+        named = {TrackFinder(study).find_media(name).uuid for name in media or ()}
+        tracks = [track for track in study.tracks if not named or track.media in named]
+        if remove:
+            assignments.unassign(study, person := require_coder(study, coder), tracks)
+        else:
+            work = assignments.whole(study, tracks)
+            if share is not None:
+                work = assignments.random_share(study, tracks, share / 100, seconds, seed)
+            person = assignments.assign(study, coder, work, blind=blind)
+        work = assignments.assigned(study, person.uuid)
+        lines = [
+            f"{person.name}: {study.media_of(track).name}, frames "
+            + ", ".join(f"{first}–{last}" for first, last in work[track.uuid])
+            for track in study.tracks
+            if work[track.uuid]
+        ]
+    out.print("\n".join(lines) or f"{person.name} has no assignments")
+
+
+@app.command()
+def progress(project: Project, as_json: AsJson = False) -> None:
+    """Show how much is coded, by coder, media and AU."""
+    from faceau_gui.study.assignments import coding_progress, progress_sheet
+    from faceau_gui.study.project import Study
+
+    with Study(project, writable=False) as study:
+        rows = coding_progress(study)
+    if as_json:
+        facts = [
+            {"coder": row.coder.name, "media": row.name, "assigned": row.is_assigned}
+            | {"frames": row.frames, "coded": {f"AU{au}": n for au, n in row.coded.items()}}
+            for row in rows
+        ]
+        print(json.dumps(facts, indent=2))
+    elif rows:
+        _show(progress_sheet(rows))
+    else:
+        out.print("Nothing is assigned or coded yet. `faceau assign` gives a coder work.")
+
+
+@app.command()
+def merge(
+    project: Project,
+    others: Annotated[list[Path], Argument(metavar="OTHER...", help="Other coders' copies.")],
+    unnamed: Annotated[
+        str | None, Option("--as", metavar="NAME", help="Who coded as “Coder 1” in OTHER.")
+    ] = None,
+) -> None:
+    """Bring in the work in other copies, which are only read."""
+    from faceau_gui.study import merging
+    from faceau_gui.study.matching import WhoCoded
+    from faceau_gui.study.project import Study
+
+    if unnamed is not None and len(others) > 1:
+        raise FaceauError("--as names the coder of one copy; merge the copies one at a time")
+    with Study(project) as study:
+        for other in others[1:]:
+            merging.open_copy(study, other).close()
+        for other in others:
+            try:
+                plan = merging.merge(study, other, unnamed)
+            except WhoCoded as error:
+                hint = 'with --as NAME, or --as "Coder 1" if it is the same person'
+                raise FaceauError(f"{error} {hint}") from error
+            out.print("\n  ".join([str(plan), *plan.notes]))
+        _list_conflicts(study)
+
+
+@app.command()
+def conflicts(
+    project: Project,
+    numbers: Annotated[
+        list[int] | None, Argument(metavar="[N]...", help="Which to settle; by default all.")
+    ] = None,
+    keep: Annotated[
+        Literal["ours", "theirs"] | None, Option(help="Settle them for this copy or the other.")
+    ] = None,
+) -> None:
+    """List what merging left open, or settle it."""
+    from faceau_gui.study.conflicts import open_conflicts, settle
+    from faceau_gui.study.project import Study
+
+    with Study(project, writable=keep is not None) as study:
+        listed = dict(enumerate(open_conflicts(study), 1))
+        if unknown := set(numbers or ()) - set(listed):
+            raise FaceauError(f"{project}: there is no conflict {min(unknown)}")
+        if keep:
+            chosen = [conflict for n, conflict in listed.items() if not numbers or n in numbers]
+            settle(study, chosen, theirs=keep == "theirs")
+        if not _list_conflicts(study):
+            out.print("No conflicts are open.")
+
+
+@app.command()
+def agreement(
+    project: Project,
+    first: Annotated[str, Argument(metavar="A", help="A coder's name.")],
+    second: Annotated[str, Argument(metavar="B", help="Another coder's name.")],
+    tolerance: Tolerance = 0,
+    assisted: Assisted = False,
+    as_json: AsJson = False,
+) -> None:
+    """Measure the reliability of two coders."""
+    from faceau_gui.study.coding import require_coder
+    from faceau_gui.study.project import Study
+    from faceau_gui.study.reliability import reliability, reliability_sheet, summary
+
+    with Study(project, writable=False) as study, progress_bar() as bar:
+        pair = require_coder(study, first), require_coder(study, second)
+        facts = reliability(study, pair, tolerance, assisted=assisted, progress=bar)
+    if as_json:
+        print(json.dumps(facts, indent=2, allow_nan=False))
+    else:
+        out.print("\n".join(summary(facts)) + "\n")
+        _show(reliability_sheet(facts))
+
+
+@app.command()
+def report(
+    project: Project,
+    target: Annotated[Path, Option("--out", metavar="FILE", help="The HTML page to write.")],
+    tolerance: Tolerance = 0.5,
+    assisted: Assisted = False,
+) -> None:
+    """Write the study's coverage, counts, reliability and methods as one page."""
+    from faceau_gui.study.project import Study
+    from faceau_gui.study.report import write_report
+
+    with Study(project, writable=False) as study, progress_bar() as bar:
+        write_report(study, target, tolerance, assisted=assisted, progress=bar)
+    out.print(f"Wrote {target}")
+
+
+def _list_conflicts(study: "Study") -> bool:
+    from faceau_gui.study.conflicts import describe_conflict, open_conflicts
+
+    for number, conflict in enumerate(found := open_conflicts(study), 1):
+        media, coder, au, frames, ours, theirs, source = describe_conflict(study, conflict).values()
+        out.print(f"Conflict {number}: {media}, {coder}, {au}, frames {frames}")
+        out.print(f"  ours: {ours}\n  theirs, from {source}: {theirs}")
+    if found:
+        out.print(
+            "Both versions are kept. Choose with `faceau conflicts PROJECT [N]... --keep"
+            " ours|theirs`, or in the window's Lab menu."
+        )
+    return bool(found)
+
+
+def _show(sheet: "Sheet") -> None:
+    """As wide as it needs to be: a figure that is cut short would be a wrong one."""
+    table = Table(*sheet.header, box=None, pad_edge=False)
+    for column in table.columns[sheet.labels :]:
+        column.justify = "right"
+    for row in sheet.rows:
+        table.add_row(*row)
+    table.width = out.measure(table, options=out.options.update_width(10_000)).maximum
+    out.print(*[table] * bool(sheet.rows), sheet.note)

@@ -1,0 +1,137 @@
+"""What a copy of a project has been through, read from its edit log."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from faceau_gui.facs.spans import Origin, Span
+from faceau_gui.facs.versions import Mask, Signature, mark
+from faceau_gui.store.project_file import LoggedEdit
+from faceau_gui.store.records import Change, Conflict, Merge, Record
+from faceau_gui.study.project import Study
+
+
+class LaneKey(NamedTuple):
+    track: str
+    coder: str
+    au: int
+
+    @classmethod
+    def of(cls, record: Span | Conflict) -> "LaneKey":
+        return cls(record.track, record.coder, record.au)
+
+    @classmethod
+    def parse(cls, text: str) -> "LaneKey":
+        track, coder, au = text.split()
+        return cls(track, coder, int(au))
+
+    def __str__(self) -> str:
+        return f"{self.track} {self.coder} {self.au}"
+
+
+@dataclass
+class Step:
+    """One edit's effect on a lane. A merge stands for the edits that it brought.
+
+    `edits` gives each one's time, or "" for an import, which is not time spent coding.
+    """
+
+    edits: Mapping[str, str]
+    merged: bool
+    changes: list[Change] = field(default_factory=list)
+
+
+@dataclass
+class Past:
+    """A lane as another copy last knew it, and what has happened to it since."""
+
+    base: Signature
+    touched: Mask
+    settled: Mask  # choosing one's own side of a conflict changes no code, yet it is news
+    conflicts: set[str]
+
+
+class LaneHistory(list[Step]):
+    @property
+    def edits(self) -> dict[str, str]:
+        return {uuid: time for step in self for uuid, time in step.edits.items()}
+
+    def known_to(self, known: Collection[str], frames: int) -> Past:
+        now = np.zeros(frames, np.int64)
+        past = Past(now.copy(), np.zeros(frames, bool), np.zeros(frames, bool), set())
+        for step in filter(lambda step: step.changes, self):
+            is_known = all(uuid in known for uuid in step.edits)
+            records = [r for c in step.changes for r in (c.before, c.after) if isinstance(r, Span)]
+            start = min((span.first for span in records), default=0)
+            part = slice(start, max((span.last + 1 for span in records), default=0))
+            before = now[part].copy()
+            for change in step.changes:
+                for sign, record in ((-1, change.before), (1, change.after)):
+                    if isinstance(record, Span):
+                        now[record.first : record.last + 1] += sign * mark(record)
+                    elif isinstance(record, Conflict) and not is_known:
+                        if sign > 0:
+                            past.conflicts.add(record.uuid)
+                        if not step.merged:
+                            past.settled[record.first : record.last + 1] = sign < 0
+            changed = now[part] != before
+            if is_known:
+                past.base[part][changed] = now[part][changed]
+            else:
+                past.touched[part] |= changed
+        return past
+
+
+class History:
+    """A merge that was undone is left out with all that happened before its undoing.
+
+    Otherwise the undoing would travel back to the other copy as a deletion of its work.
+    """
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.lanes: dict[LaneKey, LaneHistory] = defaultdict(LaneHistory)
+        self.versions: dict[str, list[Record]] = defaultdict(list)  # of all but codes
+        log = _without_undone_merges(study.file.log())
+        self.own_edits = {edit.uuid for edit in log}
+        for edit in log:
+            self._add(edit)
+
+    def edits_by_coder(self) -> dict[str, dict[str, str]]:
+        edits: dict[str, dict[str, str]] = defaultdict(dict)
+        for key, lane in self.lanes.items():
+            edits[key.coder] |= lane.edits
+        return edits
+
+    def _add(self, edit: LoggedEdit) -> None:
+        merge = next((c.after for c in edit.changes if isinstance(c.after, Merge)), None)
+        brought = merge.edits if merge else {}
+        steps = {LaneKey.parse(key): Step(edits, True) for key, edits in brought.items()}
+        made = [c.after for c in edit.changes if isinstance(c.after, Span) and not c.before]
+        imported = bool(made) and all(span.origin is Origin.IMPORTED for span in made)
+        own = {} if merge else {edit.uuid: "" if imported else edit.time}
+        for change in edit.changes:
+            if isinstance(change.record, Span | Conflict):
+                step = steps.setdefault(LaneKey.of(change.record), Step(own, bool(merge)))
+                step.changes.append(change)
+            elif change.after:
+                self.versions[change.after.uuid].append(change.after)
+        for key, step in steps.items():
+            self.lanes[key].append(step)
+
+
+def _without_undone_merges(log: list[LoggedEdit]) -> list[LoggedEdit]:
+    kept: list[LoggedEdit] = []
+    places: dict[str, int] = {}
+    for edit in log:
+        merge = next((c for c in edit.changes if isinstance(c.record, Merge)), None)
+        if merge and merge.after is None:
+            del kept[places[merge.record.uuid] :]
+            continue
+        if merge:
+            places[merge.record.uuid] = len(kept)
+        kept.append(edit)
+    return kept
