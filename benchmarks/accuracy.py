@@ -91,7 +91,7 @@ def grades(data: Dataset) -> Iterator[str]:
             apex = first + view.logits[first : last + 1, column].argmax()
             errors.append((view.grades[apex, column].round().clip(1, 5) - grade, 3 - grade))
     ours, constant = np.abs(errors).mean(0)
-    yield f"{data.name}, {len(errors)} events: intensity off by {ours:.2f}, always C by {constant:.2f}"
+    yield f"{data.name}, {len(errors)} events: grade error {ours:.2f}, always C {constant:.2f}"
 
 
 def _left_out(data: Dataset, shown: Shown, name: str) -> np.ndarray:

@@ -91,5 +91,5 @@ def summarise(values: Array, firsts: Frames, lasts: Frames) -> tuple[Array, Fram
     frames = np.arange(lengths.sum()) + np.repeat(firsts - starts, lengths)
     inside = values[frames]
     top = np.flatnonzero(~(inside < np.repeat(np.maximum.reduceat(inside, starts), lengths)))
-    means = np.add.reduceat(inside, starts) / lengths.astype(np.float32)
+    means = (np.add.reduceat(inside, starts) / lengths).astype(np.float32)
     return means, frames[top[np.searchsorted(top, starts)]]
