@@ -7,6 +7,7 @@ import typer
 
 from faceau_gui.cli import (
     basis_commands,
+    evaluation_commands,
     explore_commands,
     lab_commands,
     model_commands,
@@ -25,6 +26,7 @@ app = typer.Typer(
 )
 app.add_typer(project_commands.app)
 app.add_typer(model_commands.app)
+app.add_typer(evaluation_commands.app)
 app.add_typer(lab_commands.app)
 app.add_typer(explore_commands.app)
 app.add_typer(basis_commands.app)

@@ -1,0 +1,171 @@
+"""Commands that measure the model: its accuracy, and the work that it saves."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option, Typer
+
+from faceau_gui.cli.options import AsJson, Models, Project
+from faceau_gui.cli.output import out, progress_bar, warn
+from faceau_gui.errors import FaceauError
+from faceau_gui.formats.figures import check_suffix
+
+if TYPE_CHECKING:
+    from faceau_gui.study.snapshot import Snapshot
+
+app = Typer()
+Plot = Annotated[Path | None, Option(metavar="FILE", help="Also draw a figure, as .png or .svg.")]
+
+
+@app.command()
+def evaluate(
+    project: Project,
+    by: Annotated[
+        Literal["subjects", "events"] | None,
+        Option(help="What is held out whole. By default subjects, if three or more are coded."),
+    ] = None,
+    plot: Plot = None,
+    as_json: AsJson = False,
+    models: Models = None,
+) -> None:
+    """Measure the suggestions on held-out codes, and on the random audit."""
+    from faceau_gui.study import evaluation
+    from faceau_gui.study import evaluation_text as text
+    from faceau_gui.study.evaluation_plots import plot_evaluation
+
+    snapshot = _analysed(project, plot, models)
+    with progress_bar() as progress:
+        result = evaluation.evaluate(snapshot, by, progress)
+    if plot:
+        plot_evaluation(result, plot, _title(project, snapshot))
+    if as_json:
+        print(json.dumps(asdict(result), indent=2))
+        return
+    out.print(text.held_out_line(result))
+    if result.held_out.frames:
+        _print_table(text.HEADER, text.rows(result.held_out))
+        out.print(text.prior_line(result))
+        for point in result.curve:
+            out.print(f"Learning from {point.events:,.0f} events: mean F1 {point.mean_f1.text()}")
+        out.print(f"Brackets are 95% intervals. {text.CAUTION}\n")
+    out.print(text.audit_line(result.audit))
+    if result.audit.frames:
+        _print_table(text.HEADER, text.rows(result.audit))
+    elif not result.audit.stretches:
+        out.print("`faceau audit PROJECT --draw 20` draws one.")
+
+
+@app.command()
+def audit(
+    project: Project,
+    draw: Annotated[int, Option(metavar="N", min=0, help="Add this many random clips.")] = 0,
+    seconds: Annotated[float, Option(min=0.1, max=3600, help="The length of each.")] = 3.0,
+    seed: Annotated[int | None, Option(min=0, help="Makes the draw repeatable.")] = None,
+    release: Annotated[
+        bool, Option("--release", help="End the audit, and let the model learn from its codes.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List the random clips that are coded blind and never trained on, or draw more."""
+    from faceau_gui.study.audit import audit_stretches, draw_audit, release_audit
+    from faceau_gui.study.names import counted, listing
+    from faceau_gui.study.project import Study
+    from faceau_gui.study.snapshot import Snapshot
+
+    if draw and release:
+        raise FaceauError(f"{project}: give --draw or --release, not both")
+    with Study(project, writable=bool(draw or release)) as study:
+        if release:
+            release_audit(study)
+        elif draw and (drawn := len(draw_audit(study, draw, seconds, seed))) < draw:
+            warn([f"There was room for only {counted(drawn, 'clip')}"])
+        clips = audit_stretches(Snapshot.of(study))
+    if as_json:
+        rows = [{k: v for k, v in asdict(clip).items() if k != "track"} for clip in clips]
+        print(json.dumps(rows, indent=2))
+        return
+    for clip in clips:
+        state = f"needs AU {listing(clip.left)}" if clip.left else "coded"
+        out.print(f"{clip.media}, frames {clip.first}–{clip.last}: {state}")
+    if not clips:
+        out.print("There is no audit. `--draw 20` draws one.")
+
+
+@app.command()
+def simulate(
+    project: Project,
+    agreement: Annotated[float, Option(min=0.01, max=1, help="The agreement to reach.")] = 0.9,
+    tolerance: Annotated[
+        float, Option(min=0, max=60, help="Seconds by which an onset or offset may differ.")
+    ] = 0.25,
+    queries: Annotated[
+        int | None, Option(min=0, help="Queries to answer first; by default one per 25 events.")
+    ] = None,
+    plot: Plot = None,
+    as_json: AsJson = False,
+    models: Models = None,
+) -> None:
+    """Replay a coded project by hand and with the model, and count the actions. No code changes."""
+    from faceau_gui.study import simulation
+    from faceau_gui.study.evaluation_plots import plot_simulation
+    from faceau_gui.study.simulation_coder import COSTS
+
+    snapshot = _analysed(project, plot, models)
+    with progress_bar() as progress:
+        result = simulation.simulate(
+            snapshot, project.name, agreement, tolerance, queries, progress
+        )
+    if result.coded_share < 1:
+        warn([f"Only the coded {int(100 * result.coded_share)}% of {project.name} is replayed"])
+    if plot:
+        plot_simulation(result, plot, _title(project, snapshot))
+    if as_json:
+        print(json.dumps(asdict(result), indent=2))
+        return
+    learned = [(f"{p.labels:,}", f"{p.actions:,.0f}", f"{p.f1:.2f}") for p in result.learning]
+    _print_table(("Frames coded per AU", "Actions so far", "Mean F1 on the rest"), learned)
+    hand, helped = result.by_hand, result.assisted
+    out.print(f"\n{result.events:,} events; edges agree within {tolerance:g} s.")
+    if not (hand.deeds and helped.deeds):
+        out.print(f"The simulated coder does not reach agreement {agreement:g}.")
+        return
+    deeds = [
+        (deed, str(cost), *(f"{side.get(deed, 0):,.0f}" for side in (hand.deeds, helped.deeds)))
+        for deed, cost in COSTS.items()
+        if deed in hand.deeds or deed in helped.deeds
+    ]
+    _print_table(("Deed", "Actions each", "By hand", "With the model"), deeds)
+    out.print(
+        f"Agreement {agreement:g} takes {hand.actions:,.0f} actions by hand, and"
+        f" {helped.actions:,.0f} with the model: {result.share_of_actions:.0%} as many."
+    )
+
+
+def _analysed(project: Path, plot: Path | None, models: Path | None) -> "Snapshot":
+    """Only analysis writes, so an analysed project may be open in the window meanwhile."""
+    from faceau_gui.study.batch import analyse_tracks
+    from faceau_gui.study.project import Study
+    from faceau_gui.study.snapshot import Snapshot
+
+    if plot:
+        check_suffix(plot)
+    with Study(project, writable=False) as study:
+        if all(map(study.is_analysed, study.tracks)):
+            return Snapshot.of(study)
+    with Study(project) as study, progress_bar() as progress:
+        warn(analyse_tracks(study, study.tracks, progress, models))
+        return Snapshot.of(study)
+
+
+def _title(project: Path, snapshot: "Snapshot") -> str:
+    return project.name + " (synthetic faces)" * any(t.media.synthetic for t in snapshot.tracks)
+
+
+def _print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Never wrapped, so that a narrow terminal or a pipe loses nothing."""
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    for row in (header, *rows):
+        out.print("  ".join(map(str.ljust, row, widths)).rstrip())
