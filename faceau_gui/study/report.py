@@ -7,7 +7,7 @@ from itertools import combinations
 from pathlib import Path
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.formats.report import Part, Plot, write_page
+from faceau_gui.formats.report import Part, Plot, Sheet, write_page
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Coder
 from faceau_gui.study import report_tables as tables
@@ -21,9 +21,10 @@ from faceau_gui.study.pattern_charts import combination_chart, onset_chart
 from faceau_gui.study.project import Study
 from faceau_gui.study.reliability import check_tolerance, reliability, reliability_sheet, summary
 from faceau_gui.study.scope import Filter, Scope
+from faceau_gui.study.snapshot import Snapshot
 
 USUAL_TOLERANCE = 0.5
-_DEFINITIONS = (
+DEFINITIONS = (
     "Only frames that both coders coded present or absent count; unscorable frames are left out."
     " Kappa is Cohen's, over frames. With a tolerance, a frame on which the coders differ counts"
     " as agreed if each coder's value occurs in the other's codes within the window, and chance"
@@ -117,11 +118,43 @@ def _reliability(study: Study, tolerance: float, assisted: bool, progress: Progr
             waiting = counted(len(disagreements(study, pair, progress=progress)), "disagreement")
             state = f"These figures are from before adjudication. Still open: {waiting}."
             parts += [reliability_sheet(facts), " ".join([*summary(facts), state])]
-    return [*parts, _DEFINITIONS] if parts else ["No frame has been coded by two coders yet."]
+    return [*parts, DEFINITIONS] if parts else ["No frame has been coded by two coders yet."]
 
 
 def _model(study: Study, progress: Progress) -> list[Part]:
-    return []
+    from faceau_gui.study.evaluation import audited_accuracy  # the learner is slow to import
+
+    snapshot = Snapshot.of(study)
+    audit = audited_accuracy(snapshot, progress)
+    model = (
+        f"Suggestions come from linear classifiers on DINOv2 features, trained on this study's codes"
+        f" with the label prior set to “{snapshot.prior}”. A suggestion is never counted as a code."
+    )
+    if audit.mean_f1.value is None:
+        return [model, f"Its accuracy has not been measured: {audit.mean_f1.reason}."]
+    rows = [
+        [
+            f"AU{s.au}",
+            s.verdict,
+            f"{s.events:,}",
+            *(e.text() for e in (s.precision, s.recall, s.f1)),
+        ]
+        for s in audit.aus
+    ]
+    note = "\n".join(f"AU{s.au}: {s.f1.reason}." for s in audit.aus if s.f1.reason)
+    return [
+        model,
+        f"Against {counted(audit.frames, 'frame')} that were drawn at random, coded blind and never"
+        f" trained on, its mean F1 is {audit.mean_f1.text()}. Brackets hold 95% intervals."
+        f" Finished audit stretches: {audit.finished} of {audit.stretches}.",
+        Sheet(
+            "Audited accuracy",
+            ["AU", "Verdict", "Events", "Precision", "Recall", "F1"],
+            rows,
+            note,
+            2,
+        ),
+    ]
 
 
 def _plots(study: Study, scope: Scope, progress: Progress) -> Iterator[Part]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QObject, Signal
 
 from faceau_gui.errors import NotHere
-from faceau_gui.facs.spans import Origin, Span, Stretch
+from faceau_gui.facs.spans import Origin, Span, State, Stretch
 from faceau_gui.study import passes
 from faceau_gui.study.movement import propose_event
 from faceau_gui.study.names import counted
@@ -30,20 +30,35 @@ class Assistant(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self.hidden = False
+        self.hidden = session.coder.blind
+        self.others_shown = False
+        self._hiding = False  # by choice, where blind mode leaves one
         self.view = TrackSuggestions()
         self.candidate: Candidate | None = None
         self._steady: Suggestion | None = None  # under the playhead, and kept through a retrain
         session.learner.fitted.connect(self._fitted)
         session.codes_changed.connect(self._codes_changed)
         session.track_opened.connect(self._start_over)
+        session.media_changed.connect(self._follow_hiding)
         session.au_changed.connect(self.release)
         session.playback.sought.connect(self._playhead_moved)
 
     @property
     def origin(self) -> Origin:
-        """What a code typed now is: blind only if the model shows nothing on this track."""
-        return Origin.ASSISTED if self.view.probability else Origin.BLIND
+        """What a code typed now is: blind only if nothing but the coder's own codes shows."""
+        return Origin.ASSISTED if self.view.probability or self.others() else Origin.BLIND
+
+    def others(self) -> list[Span]:
+        """The other coders' events that show on this track."""
+        session = self._session
+        if not (self.others_shown and session.track) or session.coder.blind:
+            return []
+        spans, coder = session.study.spans(session.track.uuid), session.coder.uuid
+        return [span for span in spans if span.coder != coder and span.state is State.PRESENT]
+
+    def toggle_others(self) -> None:
+        self.others_shown = not self.others_shown
+        self.changed.emit()
 
     def events(self, au: int) -> Sequence[Suggestion]:
         """The suggestions to show. The candidate stands in for those that it overlaps."""
@@ -65,9 +80,8 @@ class Assistant(QObject):
         return next((event for event in events if event.first <= frame <= event.last), None)
 
     def toggle_hidden(self) -> None:
-        self.hidden = not self.hidden
-        self._start_over()
-        self.hiding_changed.emit()
+        self._hiding = not self._hiding
+        self._follow_hiding()
 
     def hold(self, event: Suggestion, *, from_model: bool = True) -> Candidate:
         self._session.set_au(event.au)
@@ -137,6 +151,8 @@ class Assistant(QObject):
     def propose_around(self, apex: int) -> None:
         """Offer the event whose peak the coder has marked."""
         session, lane = self._session, self._session.lane()
+        if session.coder.blind:
+            raise NotHere("No edges are proposed in blind mode. Code the event, then its apex")
         probability = self.view.probability.get(lane.au)
         stretch = propose_event(
             session.snapshot(), apex, session.entry(lane.au).region, probability
@@ -188,6 +204,12 @@ class Assistant(QObject):
     def _codes_changed(self) -> None:
         self._steady = None
         self._refresh()
+
+    def _follow_hiding(self) -> None:
+        if self.hidden != (self._hiding or self._session.coder.blind):
+            self.hidden = not self.hidden
+            self._start_over()
+            self.hiding_changed.emit()
 
     def _start_over(self) -> None:
         self.candidate = self._steady = None

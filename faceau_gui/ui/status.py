@@ -129,7 +129,10 @@ class StatusBar(QStatusBar):
         if stretch:
             frames = counted(stretch[1] - stretch[0] + 1, "frame")
             return f"{stretch[0]}–{stretch[1]}, {frames}:   {marks}   {keys(review='reviewed')}"
-        more = keys(start="select", apex="apex", next_suggestion="next suggestion", keys="all keys")
+        onward = {"next_suggestion": "next suggestion"}
+        if session.coder.blind:
+            onward = {"next_assigned": "next assigned stretch"}
+        more = keys(start="select", apex="apex", **onward, keys="all keys")
         return f"AU{session.au}:   {marks}   {more}"
 
     def _show_analysis(self) -> None:
@@ -144,6 +147,10 @@ class StatusBar(QStatusBar):
     def _show_training(self) -> None:
         learner = self._session.learner
         suggestions = learner.suggestions
+        if self._session.coder.blind:
+            self.training.setText("Blind")
+            self.training.setToolTip("The model and the other coders are hidden")
+            return
         if learner.paused:
             text = "Training is paused" + (", out of date" if learner.out_of_date else "")
         elif learner.training:
@@ -158,3 +165,4 @@ class StatusBar(QStatusBar):
 
     def _show_coder(self) -> None:
         self._actions["coder"].setIconText(self._session.coder.name.replace("&", "&&"))
+        self._show_training()

@@ -18,6 +18,7 @@ from faceau_gui.ui.explore.view import Links
 from faceau_gui.ui.explore.window import ExploreWindow
 from faceau_gui.ui.face_data import FaceData
 from faceau_gui.ui.file_actions import FileActions
+from faceau_gui.ui.lab.lab import Lab
 from faceau_gui.ui.panels.media_list import MediaList
 from faceau_gui.ui.panels.tabs import PanelTabs
 from faceau_gui.ui.player.player import Player
@@ -71,6 +72,7 @@ class MainWindow(QMainWindow):
         ):
             signal.connect(actions.show_states)
         self._restore()
+        self.lab = Lab(self)
         actions.show_states()
         self.player.view.setFocus()
         session.learner.retrain()
@@ -134,7 +136,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.session.closed:
             self._remember()
-            for window in self.findChildren(ExploreWindow):
+            for window in self.findChildren(QMainWindow):
                 window.close()
             self.hide()  # a worker may need a moment to notice that it should stop
             self.session.close()

@@ -40,5 +40,13 @@ class PanelTabs(QTabWidget):
         self.addTab(self.dependencies, "Matrix")
         self.addTab(self.bases, "Bases")
 
+    def show_only_events(self, only: bool) -> None:
+        """Every other panel draws on the model, or on all coders' codes."""
+        for index in range(1, self.count()):
+            self.setTabVisible(index, not only)
+        if only:
+            self.setCurrentWidget(self.events)
+
     def following(self) -> QWidget:
-        return self.widget((self.currentIndex() + 1) % self.count()) or self.events
+        index = (self.currentIndex() + 1) % self.count()
+        return (self.widget(index) if self.isTabVisible(index) else None) or self.events

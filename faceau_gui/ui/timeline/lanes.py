@@ -7,6 +7,7 @@ from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
 from faceau_gui.facs.spans import Span, State, Stretch, gaps
+from faceau_gui.store.records import Coder
 from faceau_gui.study.suggestions import Readiness, Suggestion
 from faceau_gui.ui.assistant import Assistant
 from faceau_gui.ui.descriptions import describe, short_need
@@ -14,7 +15,13 @@ from faceau_gui.ui.editor import Editor
 from faceau_gui.ui.selection import Selection
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.theme import Role, au_colour, colour, faded
-from faceau_gui.ui.timeline.marks import LANE, draw_span, draw_suggestion, mark_rect
+from faceau_gui.ui.timeline.marks import (
+    LANE,
+    draw_others_event,
+    draw_span,
+    draw_suggestion,
+    mark_rect,
+)
 from faceau_gui.ui.timeline.strip import Strip, curve, in_view
 from faceau_gui.ui.timeline.viewport import HEADER, Scale, Viewport
 from faceau_gui.ui.widgets import tooltip
@@ -108,6 +115,10 @@ class Lanes(Strip):
                 draw_suggestion(painter, event, scale, top)
             for span in in_view(lane.events, scale):
                 draw_span(painter, span, scale, top)
+        others = self._assistant.others()
+        coders = sorted({span.coder for span in others})
+        for span in (s for s in others if s.au in self._aus and scale.shows(s.first, s.last)):
+            draw_others_event(painter, span, scale, self.top_of(span.au), coders.index(span.coder))
 
     def draw_live(self, painter: QPainter, scale: Scale) -> None:
         top = self.top_of(self.session.au)
@@ -210,18 +221,27 @@ class Lanes(Strip):
         return None, ()
 
     def _readiness(self, au: int) -> Readiness | None:
-        return self.session.learner.suggestions.readiness.get(au)
+        blind = self.session.coder.blind
+        return None if blind else self.session.learner.suggestions.readiness.get(au)
 
     def _tip(self, position: QPointF) -> str:
         if (au := self._au_at(position)) is None:
             return ""
         if position.x() < HEADER:
+            model = (
+                "is hidden" if self.session.coder.blind else self._readiness(au) or "is starting"
+            )
             return (
-                f"AU{au} {self.session.entry(au).name}\nThe model {self._readiness(au) or 'is starting'}."
+                f"AU{au} {self.session.entry(au).name}\nThe model {model}."
                 f"\n{self.coverage(au):.1%} of this media's frames are coded."
             )
-        item = self._item_at(position)[0]
-        return describe(item) if item else ""
+        item, frame = self._item_at(position)[0], self.frame_at(position.x())
+        others = (
+            f"{self.session.study.get(Coder, span.coder).name}: {describe(span)}"
+            for span in self._assistant.others()
+            if span.au == au and span.first <= frame <= span.last
+        )
+        return "\n".join([*([describe(item)] if item else []), *others])
 
     def _lanes_changed(self) -> None:
         self._aus = self.session.aus

@@ -65,6 +65,12 @@ def draw_span(painter: QPainter, span: Span, scale: Scale, top: float) -> None:
             _draw_apex(painter, span.apex, scale, area, ink)
 
 
+def draw_others_event(painter: QPainter, span: Span, scale: Scale, top: float, row: int) -> None:
+    """A thin bar along the lane's foot. Each further coder's lies a little higher."""
+    area = scale.rect(span.first, span.last, top + LANE - 3 - 3 * (row % 6), 2)
+    painter.fillRect(area, colour(Role.Text))
+
+
 def draw_suggestion(painter: QPainter, event: Suggestion, scale: Scale, top: float) -> None:
     area = mark_rect(event, scale, top)
     draw_suggested(painter, area, au_colour(event.au))

@@ -1,0 +1,127 @@
+"""The Merge tab: bringing in other copies, and the conflicts that this leaves."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+
+from faceau_gui.errors import NotHere
+from faceau_gui.facs.spans import State, Stretch
+from faceau_gui.formats.report import Sheet
+from faceau_gui.progress import Progress
+from faceau_gui.store.records import Conflict
+from faceau_gui.study import conflicts
+from faceau_gui.study.coding import FIRST_CODER
+from faceau_gui.study.matching import WhoCoded
+from faceau_gui.study.merging import MergePlan, plan_merge
+from faceau_gui.study.names import clean_name
+from faceau_gui.study.project import SUFFIX, Study
+from faceau_gui.ui.dialogs.forms import Form
+from faceau_gui.ui.lab.comparison import ChoiceView, Rows
+from faceau_gui.ui.lab.view import Actions
+from faceau_gui.ui.session import Session
+from faceau_gui.ui.widgets import column, label, row, tool_button
+
+_ABOUT = "Merging joins another copy's codes to this project. It only reads that copy."
+_MOST_LINES = 8
+
+
+class MergeView(ChoiceView):
+    def __init__(self, session: Session, actions: Actions) -> None:
+        super().__init__(session)
+        self.items: list[Conflict] = []
+        self.outcome = label(_ABOUT, wrap=True)
+        self._lines: list[str] = []
+        answers = row(
+            label("Both copies changed this. Keep", muted=True),
+            tool_button(actions["lab_first"], "Upper version"),
+            tool_button(actions["lab_second"], "Lower version"),
+            None,
+            tool_button(actions["lab_next"], "Skip"),
+        )
+        content = QWidget()
+        content.setLayout(column(self.table, self.comparison, answers))
+        top = row(self.outcome, tool_button(actions["merge"], "Merge copies…"), spacing=12)
+        top.setStretch(0, 1)
+        layout = column(top, self.or_hint(content), margin=8)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def choose_copies(self) -> None:
+        folder, kinds = str(self.session.study.path.parent), f"Projects (*{SUFFIX})"
+        if names := QFileDialog.getOpenFileNames(self, "Merge copies", folder, kinds)[0]:
+            self._lines = []
+            self.merge(list(map(Path, names)))
+
+    def merge(self, paths: Sequence[Path], unnamed: str | None = None) -> None:
+        """One after the other, each planned in a worker and then saved as one edit."""
+        study = self.session.study
+        revision, project = study.revision, study.path
+
+        def plan(progress: Progress) -> MergePlan:
+            with Study(project, writable=False) as copy:
+                return plan_merge(copy, paths[0], unnamed, progress)
+
+        def planned(found: MergePlan) -> None:
+            if revision != study.revision:
+                self.merge(paths, unnamed)
+                return
+            found.apply(study)
+            self._tell(str(found), *found.notes)
+            self.merge(paths[1:])
+
+        def failed(error: Exception) -> None:
+            if isinstance(error, WhoCoded):
+                form = _WhoForm(self, paths[0])
+                form.accepted.connect(lambda: self.merge(paths, form.name.text()))
+                form.open()
+            else:
+                self.session.report(error)
+                self.merge(paths[1:])
+            self._tell(str(error))
+
+        if paths:
+            self.session.chores.submit(("merge", *paths), plan, planned, failed)
+
+    def refresh(self) -> None:
+        study = self.session.study
+        self.items = conflicts.open_conflicts(study)
+        rows = [conflicts.describe_conflict(study, conflict) for conflict in self.items]
+        header = list(rows[0]) if rows else []
+        sheet = Sheet("", header, [list(cells.values()) for cells in rows], labels=len(header))
+        self.table.show_sheet(sheet, self.table.row or 0)
+        self.compare()
+        self.show_hint("" if rows else "No conflicts are open. Any that a merge finds show here.")
+
+    def versions(self, row: int) -> tuple[str, Stretch, int, Rows]:
+        item = self.items[row]
+        ours = self.session.study.lane(item.track, item.coder, item.au)
+        lanes = [("This copy", ours), (item.source, conflicts.their_spans(item))]
+        return item.track, (item.first, item.last), item.au, lanes
+
+    def settle(self, row: int, choice: int | State) -> None:
+        if isinstance(choice, State):
+            raise NotHere("A conflict is settled for one of its two versions")
+        if self.items[row] in self.session.study.all(Conflict):
+            conflicts.settle(self.session.study, [self.items[row]], theirs=bool(choice))
+        self.refresh()
+
+    def _tell(self, *lines: str) -> None:
+        self._lines += lines
+        more = ["…"] * (len(self._lines) > _MOST_LINES)
+        self.outcome.setText("\n".join(more + self._lines[-_MOST_LINES:]))
+
+
+class _WhoForm(Form):
+    def __init__(self, parent: QWidget, path: Path) -> None:
+        super().__init__(parent, "Who coded this copy?")
+        self.name = QLineEdit()
+        question = (
+            f"This project and {path.name} both have new codes by “{FIRST_CODER}”. Name the person"
+            f" who coded there, or type {FIRST_CODER} if it is the same person."
+        )
+        self.form.addRow(label(question, wrap=True))
+        self.form.addRow("Coder", self.name)
+
+    def apply(self) -> None:
+        clean_name(self.name.text(), "coder")

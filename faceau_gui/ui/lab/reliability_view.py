@@ -1,0 +1,62 @@
+"""The Reliability tab: the table for a paper, kept up to date as codes change."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
+
+from faceau_gui.progress import Progress
+from faceau_gui.study.project import Study
+from faceau_gui.study.reliability import Facts, reliability, reliability_sheet, summary
+from faceau_gui.study.report import DEFINITIONS, USUAL_TOLERANCE, write_report
+from faceau_gui.ui.lab.view import NEEDS_TWO, Actions, LabView, PairChooser
+from faceau_gui.ui.session import Session
+from faceau_gui.ui.widgets import column, label, row, tool_button, tooltip
+
+
+class ReliabilityView(LabView):
+    def __init__(self, session: Session, actions: Actions) -> None:
+        super().__init__(session)
+        self.coders = PairChooser()
+        self.tolerance = QDoubleSpinBox(prefix="± ", suffix=" s", maximum=10, singleStep=0.1)
+        self.tolerance.setValue(USUAL_TOLERANCE)
+        self.tolerance.setToolTip("How far apart two coders' edges may lie, for kappa")
+        self.assisted = QCheckBox("Include assisted codes")
+        self.assisted.setToolTip("Coders who saw the same suggestions are not independent")
+        self.summary, self.reasons = label(wrap=True), label(muted=True, wrap=True)
+        self.summary.setToolTip(tooltip(DEFINITIONS))
+        content = QWidget()
+        content.setLayout(column(self.summary, self.table, self.reasons))
+        choices = self.coders, label("Tolerance", muted=True), self.tolerance, self.assisted
+        top = row(*choices, None, tool_button(actions["report"], "Write the report…"), spacing=12)
+        self.setLayout(column(top, self.or_hint(content), margin=8))
+        self.setFocusProxy(self.table)
+        for signal in (self.coders.changed, self.tolerance.valueChanged, self.assisted.toggled):
+            signal.connect(self.invalidate)
+
+    def refresh(self) -> None:
+        if (pair := self.coders.pair(self.session.study)) is None:
+            self.show_hint(NEEDS_TWO)
+            return
+        measure = partial(reliability, pair=pair, **self._choices())
+        self.compute(lambda study, progress: measure(study, progress=progress), self._show)
+
+    def write_report(self, path: Path) -> None:
+        session, project, choices = self.session, self.session.study.path, self._choices()
+
+        def write(progress: Progress) -> None:
+            with Study(project, writable=False) as study:
+                write_report(study, path, progress=progress, **choices)
+
+        session.chores.submit(("report", path), write, lambda _: session.said.emit(f"Wrote {path}"))
+
+    def _choices(self) -> Facts:
+        return {"tolerance": self.tolerance.value(), "assisted": self.assisted.isChecked()}
+
+    def _show(self, facts: Facts) -> None:
+        sheet = reliability_sheet(facts)
+        self.table.show_sheet(sheet)
+        self.summary.setText(" ".join(summary(facts)))
+        self.reasons.setText(sheet.note)
+        none = "These two have coded no frame in common. Lab ▸ Assign work gives them a share."
+        self.show_hint("" if sheet.rows else none)
