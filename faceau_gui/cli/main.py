@@ -9,6 +9,7 @@ from faceau_gui.cli import (
     basis_commands,
     evaluation_commands,
     explore_commands,
+    file_commands,
     lab_commands,
     model_commands,
     project_commands,
@@ -25,6 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.add_typer(project_commands.app)
+app.add_typer(file_commands.app)
 app.add_typer(model_commands.app)
 app.add_typer(evaluation_commands.app)
 app.add_typer(lab_commands.app)

@@ -1,4 +1,4 @@
-"""Commands that put media and codes into a project and take them out."""
+"""Commands that put media into a project and show what it holds."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Annotated
 from rich.table import Table
 from typer import Argument, Option, Typer
 
-from faceau_gui.cli.options import AsJson, Coder, Models, Project
+from faceau_gui.cli.options import AsJson, Models, Project
 from faceau_gui.cli.output import fail_with, out, progress_bar, warn
 
 app = Typer()
@@ -67,56 +67,6 @@ def add(
             faces = f"{study.frames_with_face(track):,} of {found.frame_count:,}"
             out.print(f"{found.name}: a face on {faces} frames, found by {study.finder_of(track)}")
         fail_with(failures)
-
-
-@app.command("import")
-def import_codes(
-    project: Project,
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Frames files.")],
-    coder: Coder = None,
-    media: Annotated[
-        str | None, Option(metavar="NAME", help="The media, for a file with no `media` column.")
-    ] = None,
-) -> None:
-    """Import codes from frames files, all or nothing."""
-    from faceau_gui.study.importing import import_frames
-    from faceau_gui.study.project import Study
-
-    with Study(project) as study:
-        out.print(str(import_frames(study, files, coder=coder, media=media)))
-
-
-@app.command()
-def export(
-    project: Project,
-    target: Annotated[Path, Argument(metavar="OUT", help="The frames file to write.")],
-    suggestions: Annotated[
-        bool, Option("--suggestions", help="Write the model's suggestions in place of codes.")
-    ] = False,
-    coder: Coder = None,
-    models: Models = None,
-) -> None:
-    """Write a row for every frame."""
-    from faceau_gui.study import batch, exporting
-    from faceau_gui.study.project import Study
-
-    with Study(project, writable=False) as study, progress_bar() as progress:
-        exporting.check_table_target(study, target)
-        if coder is not None or not suggestions:
-            person = exporting.exported_coder(study, coder)
-        if not suggestions:
-            exporting.export_codes(study, target, person, progress)
-        else:
-            if (found := batch.saved_suggestions(study)) is None:
-                with Study(project) as writer:
-                    found, failures = batch.train(writer, progress, models)
-                warn(failures)
-            if not found.aus:
-                warn([f"The suggestions are empty. {found.summary()}."])
-            exporting.export_suggestions(study, target, found, progress)
-    out.print(
-        f"Wrote {'suggestions' if suggestions else f'the codes of {person.name}'} to {target}"
-    )
 
 
 # So that -1 is refused as a frame number, and not as an option.

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import SIDES
 from faceau_gui.facs.labels import ABSENT, CELLS, PRESENT, UNKNOWN, Cells
-from faceau_gui.formats.table import Row, as_text, from_text, read_table, write_table
+from faceau_gui.formats.table import MISSING, Row, Table, as_text, from_text, write_table
 
 _KEYS = ("media", "frame", "time", "subject")
 _AU_COLUMN = re.compile(r"au[ _]?0*(\d{1,3})(?:[ _](side|p|suggested|r|c))?")
@@ -23,15 +23,14 @@ _PY_FEAT_COLUMNS = ("facerectx", "facescore", "input")
 _FRAME = re.compile(r"(\d{1,12})(?:[.,]0|\.00)?|(\d[eE]\+0\d)", re.ASCII)
 # Rows become arrays this many at a time, as a row of Python strings is twenty times the size.
 _CHUNK_ROWS = 2048
-# R, pandas and spreadsheets have their own spellings of nothing, 0 and 1.
-_MISSING = ("", "NA", "N/A", "#N/A", "NAN", "<NA>", "NULL")
+# R, pandas and spreadsheets have their own spellings of 0 and 1.
 _VALUES = (
     {text: value for value, text in enumerate(CELLS)}
-    | dict.fromkeys(_MISSING, UNKNOWN)
+    | dict.fromkeys(MISSING, UNKNOWN)
     | dict.fromkeys(("0.0", "0,0", "0.00", "0,00", "FALSE"), ABSENT)
     | dict.fromkeys(("1.0", "1,0", "1.00", "1,00", "TRUE"), PRESENT)
 )
-_SIDES = {side: side for side in SIDES} | dict.fromkeys(_MISSING, "")
+_SIDES = {side: side for side in SIDES} | dict.fromkeys(MISSING, "")
 
 
 @dataclass(frozen=True)
@@ -46,6 +45,13 @@ class CodedRows:
 
 
 @dataclass(frozen=True)
+class FramesFile:
+    place: str
+    groups: list[CodedRows]
+    unused: list[str]  # columns
+
+
+@dataclass(frozen=True)
 class TrackColumns:
     """One track's part of an export. `times` is None for stills, which have no times."""
 
@@ -56,21 +62,20 @@ class TrackColumns:
     columns: Mapping[str, Sequence[str]]
 
 
-def read_frames(path: Path) -> tuple[list[CodedRows], list[str]]:
-    """The codes in a file, and the names of the columns that it does not use."""
-    header, rows = read_table(
-        path,
-        lambda cells: "frame" in map(str.lower, cells) and len(cells) > 1,
-        "a `frame` column and AU columns such as `AU12`",
-    )
-    columns, ignored = _columns(path, header)
+def is_header(keys: list[str]) -> bool:
+    return "frame" in keys and len(keys) > 1
+
+
+def read(table: Table) -> FramesFile:
+    path, rows = table.place, table.rows()
+    columns, ignored = _columns(path, table.header)
     parts: dict[tuple[str, str], list[CodedRows]] = defaultdict(list)
     while chunk := list(islice(rows, _CHUNK_ROWS)):
-        for names, group in _by_track(path, header, columns, chunk).items():
+        for names, group in _by_track(columns, chunk).items():
             parts[names].append(_parse(path, columns, *names, rows=group))
     if not parts:
         raise FaceauError(f"{path}: there are no rows below the header")
-    return list(map(_concatenate, parts.values())), ignored
+    return FramesFile(path, list(map(_concatenate, parts.values())), ignored)
 
 
 def write_frames(path: Path, columns: Sequence[str], tracks: Iterable[TrackColumns]) -> None:
@@ -86,7 +91,13 @@ def write_frames(path: Path, columns: Sequence[str], tracks: Iterable[TrackColum
                 strict=False,
             )
 
-    write_table(path, [*_KEYS, *columns], rows())
+    def typed(row: Sequence[object]) -> list[object]:
+        """A workbook tells numbers from text. A media or a subject may be named 007."""
+        is_number = (n not in (0, 3) and str(cell)[:1].isdigit() for n, cell in enumerate(row))
+        return [float(str(c)) if number else c for c, number in zip(row, is_number, strict=True)]
+
+    is_workbook = path.suffix.lower() == ".xlsx"
+    write_table(path, [*_KEYS, *columns], map(typed, rows()) if is_workbook else rows())
 
 
 def code_header(aus: Iterable[int], with_side: set[int]) -> list[str]:
@@ -112,7 +123,7 @@ def suggestion_columns(
     }
 
 
-def _columns(path: Path, header: list[str]) -> tuple[dict[str, int], list[str]]:
+def _columns(path: str, header: list[str]) -> tuple[dict[str, int], list[str]]:
     """Where each known column is, under its standard name, and the names of the others."""
     columns: dict[str, int] = {}
     ignored = []
@@ -141,19 +152,12 @@ def _columns(path: Path, header: list[str]) -> tuple[dict[str, int], list[str]]:
     return columns, ignored
 
 
-def _by_track(
-    path: Path, header: list[str], columns: dict[str, int], rows: list[Row]
-) -> dict[tuple[str, str], list[Row]]:
-    """Rows of the header's length, by media and subject."""
+def _by_track(columns: dict[str, int], rows: list[Row]) -> dict[tuple[str, str], list[Row]]:
     groups = defaultdict(list)
     media, subject = columns.get("media"), columns.get("subject")
     for line, cells in rows:
-        if any(cells[len(header) :]):
-            raise FaceauError(f"{path}, line {line}: more cells than the header has columns")
-        if cells != header:  # files joined end to end repeat their header
-            cells += [""] * (len(header) - len(cells))
-            names = "" if media is None else cells[media], "" if subject is None else cells[subject]
-            groups[names].append((line, cells))
+        names = "" if media is None else cells[media], "" if subject is None else cells[subject]
+        groups[names].append((line, cells))
     return groups
 
 
@@ -171,7 +175,7 @@ def _concatenate(parts: list[CodedRows]) -> CodedRows:
 
 
 def _parse(
-    path: Path, columns: dict[str, int], media: str, subject: str, *, rows: list[Row]
+    path: str, columns: dict[str, int], media: str, subject: str, *, rows: list[Row]
 ) -> CodedRows:
     lines = np.array([line for line, _ in rows], np.int64)
     table = list(zip(*(cells for _, cells in rows), strict=False))

@@ -8,14 +8,13 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.facs.labels import Cells
 from faceau_gui.files import replacing
 from faceau_gui.formats import frames
+from faceau_gui.formats.table import TABLE_SUFFIXES
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Coder, Media, Track
 from faceau_gui.study.coding import coder_for, coders_with_codes, find_coder
 from faceau_gui.study.names import TrackFinder, listing
 from faceau_gui.study.project import Study
 from faceau_gui.study.suggestions import Suggestions
-
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
 Columns = Mapping[str, Sequence[str]]
 
@@ -34,7 +33,13 @@ def exported_coder(study: Study, name: str | None) -> Coder:
     return active[0] if len(active) == 1 else current
 
 
-def export_codes(study: Study, path: Path, coder: Coder, progress: Progress = silent) -> None:
+def export_codes(
+    study: Study,
+    path: Path,
+    coder: Coder,
+    progress: Progress = silent,
+    tracks: Sequence[Track] | None = None,
+) -> None:
     """A row for every frame, and a column for every AU in the scheme or in the coder's codes."""
     spans = [s for track in study.tracks for s in study.spans(track.uuid) if s.coder == coder.uuid]
     aus = sorted({entry.au for entry in study.scheme} | {span.au for span in spans})
@@ -45,11 +50,15 @@ def export_codes(study: Study, path: Path, coder: Coder, progress: Progress = si
                 yield frames.code_columns(au, Cells.of(lane, study.media_of(track).frame_count))
 
     header = frames.code_header(aus, {span.au for span in spans if span.side})
-    _write(study, path, header, columns, progress)
+    _write(study, path, header, columns, progress, tracks)
 
 
 def export_suggestions(
-    study: Study, path: Path, suggestions: Suggestions, progress: Progress = silent
+    study: Study,
+    path: Path,
+    suggestions: Suggestions,
+    progress: Progress = silent,
+    tracks: Sequence[Track] | None = None,
 ) -> None:
     """The model's view of every frame, coded or not. No code is ever written here."""
 
@@ -59,7 +68,7 @@ def export_suggestions(
             yield frames.suggestion_columns(au, probability, found.suggested[au])
 
     aus = [entry.au for entry in study.scheme]
-    _write(study, path, frames.suggestion_header(aus), columns, progress)
+    _write(study, path, frames.suggestion_header(aus), columns, progress, tracks)
 
 
 def export_pictures(study: Study, media_name: str, numbers: Sequence[int], folder: Path) -> None:
@@ -75,7 +84,7 @@ def export_pictures(study: Study, media_name: str, numbers: Sequence[int], folde
     for number, target in targets.items():
         if not 0 <= number < media.frame_count:
             raise FaceauError(f"{media.name} has frames 0–{media.frame_count - 1}, not {number}")
-        _refuse_to_overwrite(study, target)
+        refuse_to_overwrite(study, target)
     # No picture takes its name until all of them have been read.
     with (
         open_reader(study.locate(media), study.frame_index(media)) as reader,
@@ -87,12 +96,12 @@ def export_pictures(study: Study, media_name: str, numbers: Sequence[int], folde
 
 
 def check_table_target(study: Study, path: Path) -> None:
-    _refuse_to_overwrite(study, path)
-    if path.suffix.lower() not in _TABLE_SUFFIXES:
-        raise FaceauError(f"{path}: the name must end in {listing(_TABLE_SUFFIXES, 'or')}")
+    refuse_to_overwrite(study, path)
+    if path.suffix.lower() not in TABLE_SUFFIXES:
+        raise FaceauError(f"{path}: the name must end in {listing(TABLE_SUFFIXES, 'or')}")
 
 
-def _refuse_to_overwrite(study: Study, target: Path) -> None:
+def refuse_to_overwrite(study: Study, target: Path) -> None:
     if target.exists() and any(map(target.samefile, _sources(study))):
         raise FaceauError(f"{target}: this is part of the study, and is never written over")
 
@@ -107,9 +116,10 @@ def _write(
     header: Sequence[str],
     columns: Callable[[Track], Iterator[Columns]],
     progress: Progress,
+    only: Sequence[Track] | None,
 ) -> None:
     check_table_target(study, path)
-    tracks = study.tracks
+    tracks = study.tracks if only is None else only
 
     def tables() -> Iterator[frames.TrackColumns]:
         for done, track in enumerate(tracks):

@@ -1,5 +1,6 @@
 """The File menu's work: adding media, importing and exporting."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -7,19 +8,30 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from faceau_gui.errors import FaceauError
+from faceau_gui.facs.spans import Span
+from faceau_gui.formats.reading import SUFFIXES
 from faceau_gui.progress import Progress
-from faceau_gui.study import adding, exporting
-from faceau_gui.study.importing import import_frames
+from faceau_gui.study import adding, event_export, exporting
+from faceau_gui.study.names import counted
 from faceau_gui.study.project import SUFFIX, Study
 from faceau_gui.study.settings import Settings
 from faceau_gui.study.snapshot import Snapshot
 from faceau_gui.study.training import Trainer
 from faceau_gui.ui.dialogs.forms import ImagesForm
+from faceau_gui.ui.dialogs.importing import ImportForm
 from faceau_gui.ui.session import Session
 
 _VIDEOS = "Videos (*.mp4 *.mov *.m4v *.mkv *.webm *.avi *.mpg *.mpeg *.mts *.m2ts *.ts *.wmv *.gif)"
 _MOST_REFUSALS = 8
-_TABLES = "Frames files (*.csv *.tsv *.txt)"
+_IMPORTS = f"Codes and machine output ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
+_EXPORTS = {
+    "Frames file: a row per frame (*.csv *.tsv *.txt)": "frames",
+    "Events table (*.csv *.tsv)": "events",
+    "Events table for Excel (*.xlsx)": "events",
+    "ELAN: the open video (*.eaf)": "elan",
+    "BORIS aggregated events (*.tsv *.csv *.xlsx)": "boris",
+}
+_EXCERPTS = "Video clip (*.mp4);;Onset, apex and offset strip (*.png *.svg)"
 
 
 class FileActions:
@@ -39,7 +51,10 @@ class FileActions:
     def add(self, paths: Sequence[Path]) -> None:
         """Only the coder knows whether a folder's images are a recording, so that is asked."""
         folders = [path for path in paths if path.is_dir()]
-        self._add([path for path in paths if path not in folders], adding.AddOptions())
+        codes = [path for path in paths if path.suffix.lower() in SUFFIXES]
+        self._add([path for path in paths if path not in (*folders, *codes)], adding.AddOptions())
+        with self._session.reporting():
+            self.preview_import(codes)
         if folders:
             form = ImagesForm(self._window, folders)
             form.accepted.connect(lambda: self._add(folders, form.options))
@@ -54,29 +69,65 @@ class FileActions:
         )
 
     def choose_import(self) -> None:
-        session = self._session
-        if paths := self._ask_files("Import codes", _TABLES):
-            session.said.emit(str(import_frames(session.study, paths, coder=session.coder.name)))
+        self.preview_import(self._ask_files("Import", _IMPORTS))
+
+    def preview_import(self, paths: Sequence[Path]) -> None:
+        if paths:
+            self._session.require_track()
+            self._session.playback.pause()
+            ImportForm(self._window, self._session, paths).open()
 
     def choose_export(self, *, suggestions: bool) -> None:
         what, study = "suggestions" if suggestions else "codes", self._session.study
         start = study.path.with_name(f"{study.path.stem}-{what}.csv")
-        if path := ask_save_name(self._window, f"Export {what}", start, _TABLES):
-            self.export(path, suggestions=suggestions)
+        kinds = list(_EXPORTS)[:1] if suggestions else list(_EXPORTS)
+        if chosen := _ask_save(self._window, f"Export {what}", start, ";;".join(kinds)):
+            path, kind = chosen[0], _EXPORTS.get(chosen[1])
+            # A suffix that the user typed says more than the list of types that they left alone.
+            fits = f"*{path.suffix.lower()}" in chosen[1]
+            self.export(path, suggestions=suggestions, kind=kind if fits else None)
 
-    def export(self, path: Path, *, suggestions: bool = False) -> None:
+    def export(self, path: Path, *, suggestions: bool = False, kind: str | None = None) -> None:
         """Written in a worker, from its own read-only view of the project."""
         session, project, coder = self._session, self._session.study.path, self._session.coder
         if suggestions and session.analyser.pending():
             raise FaceauError("Suggestions can be exported once all media has been analysed")
+        one = path.suffix.lower() == ".eaf" and event_export.MEDIA_FIELD not in path.name
+        media = session.media if one else None
+
+        def write(progress: Progress) -> tuple[list[Path], list[str]]:
+            with Study(project, writable=False) as study:
+                if not suggestions:
+                    return event_export.export(study, path, [coder], kind, media, progress)
+                fresh = Trainer().train(Snapshot.of(study), progress)
+                exporting.export_suggestions(study, path, fresh, progress)
+                return [path], []
+
+        def wrote(result: tuple[list[Path], list[str]]) -> None:
+            paths, notes = result
+            what = paths[0] if len(paths) == 1 else counted(len(paths), "file")
+            if notes:
+                session.warned.emit(" ".join([f"Wrote {Path(what).name}.", *notes]))
+            else:
+                session.said.emit(f"Wrote {what}")
+
+        session.chores.submit(("export", path), write, wrote)
+
+    def choose_excerpt(self, event: Span) -> None:
+        study = self._session.study
+        name = Path(study.media_of(self._session.require_track()).name).stem
+        start = study.path.with_name(f"{name}-AU{event.au}-{event.first}.mp4")
+        if path := ask_save_name(self._window, "Export the event", start, _EXCERPTS):
+            self.export_excerpt(event, path)
+
+    def export_excerpt(self, event: Span, path: Path) -> None:
+        session, project = self._session, self._session.study.path
 
         def write(progress: Progress) -> None:
+            from faceau_gui.study.excerpts import export_event
+
             with Study(project, writable=False) as study:
-                if suggestions:
-                    fresh = Trainer().train(Snapshot.of(study), progress)
-                    exporting.export_suggestions(study, path, fresh, progress)
-                else:
-                    exporting.export_codes(study, path, coder, progress)
+                export_event(study, event, path, progress=progress)
 
         session.chores.submit(("export", path), write, lambda _: session.said.emit(f"Wrote {path}"))
 
@@ -112,12 +163,24 @@ class FileActions:
 
 
 def ask_save_name(parent: QWidget | None, title: str, start: Path, kinds: str) -> Path | None:
+    chosen = _ask_save(parent, title, start, kinds)
+    return chosen[0] if chosen else None
+
+
+def _ask_save(
+    parent: QWidget | None, title: str, start: Path, kinds: str
+) -> tuple[Path, str] | None:
     """The dialog adds the suffix itself, so that its warning is about the file really written."""
     dialog = QFileDialog(parent, title, str(start), kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(start.suffix)
+    dialog.filterSelected.connect(
+        lambda kind: dialog.setDefaultSuffix(re.findall(r"\*\.(\w+)|$", kind)[0])
+    )
     if start.suffix == SUFFIX:  # an existing project is opened, never replaced
         dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
-    chosen = dialog.selectedFiles()[0] if dialog.exec() else None
+    chosen = (
+        (Path(dialog.selectedFiles()[0]), dialog.selectedNameFilter()) if dialog.exec() else None
+    )
     dialog.deleteLater()
-    return Path(chosen) if chosen else None
+    return chosen

@@ -94,7 +94,7 @@ def faceau(capsys):
         ("train a.mkv", "a.mkv: this is not a faceau project"),
         ("export s.faceau a.mkv", "a.mkv: this is part of the study"),
         ("export s.faceau s.faceau", "s.faceau: this is part of the study"),
-        ("export s.faceau out.xlsx", "out.xlsx: the name must end in .csv"),
+        ("export s.faceau out.ods", "out.ods: the name must end in .csv"),
         ("export s.faceau out.csv --coder Ann", "s.faceau has no coder named 'Ann'"),
         ("frame s.faceau a.mkv 0 5 --out new", "a.mkv has frames 0–4, not 5"),
         ("frame s.faceau a.mkv -1 --out new", "a.mkv has frames 0–4, not -1"),

@@ -2,9 +2,15 @@ import pytest
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.labels import CELLS
-from faceau_gui.formats.frames import read_frames
+from faceau_gui.formats.entries import Layout
+from faceau_gui.formats.reading import read_file
 
 PLAIN = "media,frame,AU1,AU12,AU12_side\nZoë.mp4,0,0,C,L\nZoë.mp4,7,1,,\n"
+
+
+def read_frames(path):
+    ((_, file),) = read_file(path, Layout("frames"))
+    return file.groups, file.unused
 
 
 def read(tmp_path, content):
@@ -71,12 +77,10 @@ def test_refusals_name_the_file_and_the_cause(tmp_path, content, cause):
         read(tmp_path, content)
 
 
-def test_detectors_and_workbooks_are_refused(shared_data):
+def test_detectors_are_never_read_as_codes(shared_data):
     formats = shared_data / "formats"
     detectors = [*formats.glob("openface/*.csv"), *formats.glob("py-feat/*.csv")]
     assert len(detectors) >= 4
     for path in detectors:
         with pytest.raises(FaceauError, match="model's output"):
             read_frames(path)
-    with pytest.raises(FaceauError, match="as CSV"):
-        read_frames(next(formats.glob("boris/*.xlsx")))

@@ -1,0 +1,92 @@
+"""A project's codes as pandas tables, for notebooks and scripts. See docs/api.md."""
+
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.facs.codes import INTENSITIES, SIDES
+from faceau_gui.facs.labels import ABSENT, PRESENT, UNSCORABLE, Cells
+from faceau_gui.formats import events
+from faceau_gui.store.records import Coder, Track
+from faceau_gui.study.event_export import codes_of
+from faceau_gui.study.exporting import exported_coder
+from faceau_gui.study.names import TrackFinder
+from faceau_gui.study.project import Study
+
+__all__ = ["FaceauError", "Project", "open_project"]
+
+_INTENSITY = pd.CategoricalDtype(list(INTENSITIES), ordered=True)
+_SIDE = pd.CategoricalDtype(list(SIDES))
+
+
+def open_project(path: str | PathLike[str]) -> "Project":
+    """Read a project as it is now. It takes no lock, so the window may have it open."""
+    with Study(Path(path), writable=False) as study:
+        return Project(study)
+
+
+class Project:
+    def __init__(self, study: Study) -> None:
+        self._study = study
+
+    @property
+    def coders(self) -> list[str]:
+        return [coder.name for coder in self._study.all(Coder)]
+
+    @property
+    def media(self) -> list[str]:
+        return list(dict.fromkeys(self._study.media_of(t).name for t in self._study.tracks))
+
+    def events(
+        self, coder: str | None = None, media: str | None = None, *, all_states: bool = False
+    ) -> pd.DataFrame:
+        """A row per event, of every coder by default. `all_states` adds the other codes."""
+        study = self._study
+        coders = study.all(Coder) if coder is None else [exported_coder(study, coder)]
+        codes = codes_of(study, self._tracks(media), {person.uuid for person in coders})
+        rows = [events.values(code) for code in codes if all_states or code.state == "present"]
+        table = pd.DataFrame(rows, columns=list(events.HEADER))
+        whole = dict.fromkeys(("au", "onset_frame", "offset_frame"), "int64")
+        times = dict.fromkeys(("onset_time", "apex_time", "offset_time", "duration"), "float64")
+        for name, kind in (("side", _SIDE), ("intensity", _INTENSITY)):
+            table[name] = table[name].mask(table[name] == "").astype(kind)
+        return table.astype({**whole, **times, "apex_frame": "Int64"})
+
+    def frames(self, coder: str | None = None, media: str | None = None) -> pd.DataFrame:
+        """A row per frame, with one coder's codes. `AU12` is 1, 0, or NA where it is not known."""
+        study, person, tracks = self._study, exported_coder(self._study, coder), self._tracks(media)
+        coded = {
+            s.au for track in tracks for s in study.spans(track.uuid) if s.coder == person.uuid
+        }
+        aus = sorted(coded | {entry.au for entry in study.scheme})
+        tables = [self._frames_of(track, person, aus) for track in tracks]
+        if not tables:
+            return pd.DataFrame(columns=["media", "frame", "time", "subject"])
+        return pd.concat(tables, ignore_index=True)
+
+    def _frames_of(self, track: Track, coder: Coder, aus: list[int]) -> pd.DataFrame:
+        study, media = self._study, self._study.media_of(track)
+        columns: dict[str, object] = {
+            "media": media.name,
+            "frame": np.arange(media.frame_count),
+            "time": np.nan if media.stills else study.frame_index(media).times,
+            "subject": study.subject_of(track).name,
+        }
+        for au in aus:
+            cells = Cells.of(study.lane(track.uuid, coder.uuid, au), media.frame_count)
+            present, grades = cells.values >= PRESENT, (cells.values - PRESENT - 1).clip(-1)
+            unknown = ~present & (cells.values != ABSENT)
+            columns |= {
+                f"AU{au}": pd.arrays.IntegerArray(present.astype(np.int8), unknown),
+                f"AU{au}_intensity": pd.Categorical.from_codes(grades, dtype=_INTENSITY),
+                f"AU{au}_side": pd.Series(cells.sides).mask(cells.sides == "").astype(_SIDE),
+                f"AU{au}_unscorable": cells.values == UNSCORABLE,
+            }
+        return pd.DataFrame(columns)
+
+    def _tracks(self, media: str | None) -> list[Track]:
+        chosen = None if media is None else TrackFinder(self._study).find_media(media).uuid
+        return [track for track in self._study.tracks if chosen in (None, track.media)]

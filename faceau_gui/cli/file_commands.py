@@ -1,0 +1,198 @@
+"""Commands that bring codes in from files, and write them out."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, BadParameter, Option, Typer
+
+from faceau_gui.cli.options import Coder, Models, Project
+from faceau_gui.cli.output import out, progress_bar, warn
+from faceau_gui.errors import FaceauError
+
+app = Typer()
+
+Readable = Literal[
+    "frames", "events", "elan", "boris", "observer", "disfa", "bp4d", "ck+", "openface", "py-feat"
+]
+
+
+@app.command("import")
+def import_codes(
+    project: Project,
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Files, or folders of them.")],
+    coder: Coder = None,
+    media: Annotated[
+        str | None, Option(metavar="NAME", help="The project's media that the codes are for.")
+    ] = None,
+    kind: Annotated[
+        Readable | None, Option("--format", case_sensitive=False, help="By default, as it looks.")
+    ] = None,
+    names: Annotated[
+        list[str] | None,
+        Option("--map", metavar="NAME=CODE", help="What a foreign name means, e.g. smile=6+12."),
+    ] = None,
+    columns: Annotated[
+        list[str] | None,
+        Option("--column", metavar="ROLE=TITLE", help="A sheet's column, e.g. onset=Beginn."),
+    ] = None,
+    unit: Annotated[
+        Literal["frames", "seconds", "milliseconds"] | None, Option(help="Of a sheet's times.")
+    ] = None,
+    frame_base: Annotated[
+        int | None, Option(metavar="0|1", min=0, max=1, help="The file's first frame number.")
+    ] = None,
+    shift: Annotated[
+        float | None, Option(metavar="SECONDS", help="Add this to the file's times.")
+    ] = None,
+    recording: Annotated[
+        str | None, Option(metavar="NAME", help="Take only this observation, media or sheet.")
+    ] = None,
+    subject: Annotated[
+        str | None, Option(metavar="NAME", help="Take only this subject's rows.")
+    ] = None,
+    rest: Annotated[
+        Literal["unknown", "absent"], Option(help="What the file's AUs are where it lists nothing.")
+    ] = "unknown",
+    rest_frames: Annotated[
+        str | None, Option(metavar="FIRST-LAST", help="The frames that --rest absent covers.")
+    ] = None,
+    threshold: Annotated[
+        int, Option(metavar="N", min=1, max=5, help="The lowest DISFA intensity that is present.")
+    ] = 2,
+    dry_run: Annotated[bool, Option("--dry-run", help="Report, and change nothing.")] = False,
+) -> None:
+    """Import codes, or the output of OpenFace or py-feat, as one edit."""
+    from faceau_gui.formats.entries import Layout
+    from faceau_gui.formats.events import ROLES
+    from faceau_gui.study import importing
+    from faceau_gui.study.import_plan import ImportOptions
+    from faceau_gui.study.project import Study
+
+    roles = {role.lower(): title for role, title in _pairs("--column", columns, first=True).items()}
+    if roles.keys() - ROLES:
+        raise BadParameter(f"a column's role is one of {', '.join(ROLES)}", param_hint="--column")
+    if shift is not None and not abs(shift) < 1e9:
+        raise BadParameter("give a number of seconds", param_hint="--shift")
+    options = ImportOptions(
+        Layout(kind, roles, unit, frame_base, threshold),
+        coder,
+        media,
+        recording=recording,
+        subject=subject,
+        names=_pairs("--map", names, first=False),
+        shift=shift,
+        rest=rest,
+        rest_frames=_stretch(rest_frames, rest),
+    )
+    with Study(project, writable=not dry_run) as study, progress_bar() as progress:
+        read = importing.read_files(files, options.layout, progress)
+        plan = importing.plan_import(study, read, options, progress)
+        if not dry_run:
+            importing.carry_out(study, plan)
+    warn(plan.warnings)
+    out.print(plan.summary("Would import" if dry_run else "Imported"))
+
+
+@app.command()
+def export(
+    project: Project,
+    target: Annotated[Path, Argument(metavar="OUT", help="A .csv, .tsv, .xlsx or .eaf file.")],
+    kind: Annotated[
+        Literal["frames", "events", "elan", "boris"] | None,
+        Option(
+            "--format",
+            case_sensitive=False,
+            help="By default events for .xlsx, elan for .eaf, and otherwise frames.",
+        ),
+    ] = None,
+    suggestions: Annotated[
+        bool, Option("--suggestions", help="Write the model's suggestions in place of codes.")
+    ] = False,
+    coder: Coder = None,
+    all_coders: Annotated[bool, Option("--all-coders", help="Write everyone's codes.")] = False,
+    media: Annotated[str | None, Option(metavar="NAME", help="Write only this media.")] = None,
+    models: Models = None,
+) -> None:
+    """Write codes: a row for every frame, an events table, or a file for ELAN or BORIS."""
+    from faceau_gui.study import batch, event_export, exporting
+    from faceau_gui.study.coding import coders_with_codes
+    from faceau_gui.study.names import TrackFinder, counted, listing
+    from faceau_gui.study.project import Study
+
+    if all_coders and coder is not None:
+        raise BadParameter("it cannot go with --coder", param_hint="--all-coders")
+    with Study(project, writable=False) as study, progress_bar() as progress:
+        event_export.format_for(study, target, kind or ("frames" if suggestions else None))
+        only = None if media is None else TrackFinder(study).find_media(media)
+        people = coders_with_codes(study)
+        if coder is not None or not (suggestions or (all_coders and people)):
+            people = [exporting.exported_coder(study, coder)]
+        if not suggestions:
+            written, notes = event_export.export(study, target, people, kind, only, progress)
+            warn(notes)
+            where = written[0] if len(written) == 1 else counted(len(written), "file")
+            outcome = f"the codes of {listing(person.name for person in people)} to {where}"
+        elif kind not in (None, "frames"):
+            raise FaceauError("Suggestions are not codes, so they are written only as frames")
+        else:
+            if (found := batch.saved_suggestions(study)) is None:
+                with Study(project) as writer:
+                    found, failures = batch.train(writer, progress, models)
+                warn(failures)
+            if not found.aus:
+                warn([f"The suggestions are empty. {found.summary()}."])
+            tracks = [track for track in study.tracks if only in (None, study.media_of(track))]
+            exporting.export_suggestions(study, target, found, progress, tracks)
+            outcome = f"suggestions to {target}"
+    out.print(f"Wrote {outcome}")
+
+
+@app.command()
+def clip(
+    project: Project,
+    media: Annotated[str, Argument(metavar="MEDIA", help="The media's name in the project.")],
+    au: Annotated[str, Argument(metavar="AU", help="The event's AU, e.g. 12.")],
+    frame: Annotated[int, Argument(metavar="FRAME", help="Any frame of the event, from 0.")],
+    target: Annotated[
+        Path, Option("--out", metavar="FILE", help="A clip (.mp4) or a strip (.png, .svg).")
+    ],
+    margin: Annotated[
+        float, Option(metavar="SECONDS", min=0, help="Context on either side of a clip.")
+    ] = 0,
+    subject: Annotated[str, Option(metavar="NAME", help="Where a media shows two.")] = "",
+    coder: Coder = None,
+) -> None:
+    """Save an event as a video clip, or as a strip of its onset, apex and offset."""
+    from faceau_gui.facs.notation import parse
+    from faceau_gui.study.coding import Lane
+    from faceau_gui.study.excerpts import event_at, export_event
+    from faceau_gui.study.exporting import exported_coder
+    from faceau_gui.study.names import TrackFinder
+    from faceau_gui.study.project import Study
+
+    if len(terms := parse(au)) != 1:
+        raise BadParameter("give one AU, such as 12 or L12", param_hint="AU")
+    with Study(project, writable=False) as study, progress_bar() as progress:
+        track = TrackFinder(study).find(media, subject)
+        lane = Lane(study, track, exported_coder(study, coder).uuid, terms[0].au)
+        event = event_at(lane, frame, terms[0].side)
+        export_event(study, event, target, margin, progress)
+    out.print(f"Wrote AU{event.au}, frames {event.first}–{event.last}, to {target}")
+
+
+def _pairs(option: str, texts: list[str] | None, *, first: bool) -> dict[str, str]:
+    """Split at the first or the last `=`, as the user's own text may hold one."""
+    parts = [text.partition("=") if first else text.rpartition("=") for text in texts or ()]
+    if not all(name for name, _, _ in parts) or not all(sign for _, sign, _ in parts):
+        raise BadParameter("write it with =, as in smile=12 or onset=Beginn", param_hint=option)
+    return {name.strip(): value.strip() for name, _, value in parts}
+
+
+def _stretch(text: str | None, rest: str) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    ends = re.fullmatch(r"(\d{1,12})[-–:](\d{1,12})", text)
+    if not ends or int(ends[1]) > int(ends[2]) or rest != "absent":
+        raise BadParameter("write it like 0-499, with --rest absent", param_hint="--rest-frames")
+    return int(ends[1]), int(ends[2])

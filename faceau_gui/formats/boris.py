@@ -1,0 +1,135 @@
+"""BORIS: aggregated events (a row per event) and tabular events (a row per start and stop)."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from faceau_gui.facs.notation import Term
+from faceau_gui.facs.spans import State
+from faceau_gui.formats import numbers
+from faceau_gui.formats.entries import (
+    APEX,
+    SIDE_WORDS,
+    Code,
+    Entry,
+    EventFile,
+    Recording,
+    Timing,
+    joined_comments,
+    paired,
+    whole_milliseconds,
+)
+from faceau_gui.formats.table import Table, as_text, key_of, text_at, write_table
+
+_HEADER = (
+    *("Observation id", "Media file name", "Coder", "Subject", "Behavior", "Behavioral category"),
+    *("Modifier #1", "Modifier #2", "Behavior type", "Start (s)", "Stop (s)", "Duration (s)"),
+    *("Comment start", "Comment stop"),
+)
+
+
+def is_header(keys: list[str]) -> bool:
+    tabular = "time" in keys and ("status" in keys or "behavior type" in keys)
+    return "behavior" in keys and (tabular or {"start s", "stop s"} <= set(keys))
+
+
+def read(table: Table) -> EventFile:
+    column = table.column
+    start, stop, status = (
+        column("start s", "time"),
+        column("stop s"),
+        column("status", "behavior type"),
+    )
+    name, subject, coder = column("behavior"), column("subject"), column("coder")
+    media = column("media file name", "media file path", "media file", "media")
+    session, offset = column("observation id"), column("time offset s")
+    total = column("total length", "media duration s")
+    modifiers = [n for n, key in enumerate(table.keys) if key.startswith("modifier")]
+    comments = [n for n, key in enumerate(table.keys) if key.startswith("comment")]
+    # Old tabular files describe their one observation above the header.
+    above = {key_of(cells[0]): cells[1] for cells in table.above if len(cells) > 1}
+    entries, edges = [], []
+    for line, cells in table.rows():
+        time = numbers.required_at(table, line, cells, start)
+        try:
+            shift = -numbers.seconds(text_at(cells, offset) or above.get("time offset s") or "0")
+        except ValueError as error:
+            raise table.error(line, f"the time offset cannot be read; {error}") from None
+        recording = Recording(
+            "" if text_at(cells, media) in ("NA", "LIVE") else text_at(cells, media),
+            text_at(cells, session) or above.get("observation id") or table.sheet,
+            shift=shift,
+            length=_length(text_at(cells, total)),
+        )
+        words = (word.strip() for n in modifiers for word in cells[n].split("|"))
+        entry = Entry(
+            text_at(cells, name),
+            seconds=Timing(time, time),
+            where=f"line {line}",
+            details=tuple(word for word in words if word not in ("", "None", "NA")),
+            recording=recording,
+            subject=text_at(cells, subject),
+            coder=text_at(cells, coder),
+            comment=joined_comments(*(text_at(cells, n) for n in comments)),
+        )
+        kind = text_at(cells, status).upper()
+        if kind == "POINT":
+            entries.append(entry)
+        elif stop is not None:
+            unpaired = "UNPAIRED" in map(str.upper, cells)
+            end = None if unpaired else numbers.value_at(table, line, cells, stop)
+            entries.append(
+                replace(entry, seconds=Timing(time, float("inf") if end is None else end))
+            )
+        elif kind in ("START", "STOP"):
+            edges.append((time, kind == "START", entry))
+        else:
+            raise table.error(line, f"the status is {kind!r}; use START, STOP or POINT")
+    edges.sort(key=lambda edge: edge[0])
+    entries += paired((starts, entry) for _, starts, entry in edges)
+    return EventFile(table.place, _with_playlists(entries))
+
+
+def write(path: Path, codes: Iterable[Code]) -> None:
+    """Aggregated events. Absences have names of their own, to keep them out of time budgets."""
+
+    def row(code: Code, kind: str, term: Term, timing: Timing, comment: str = "") -> list[object]:
+        entry, start = code.entry, whole_milliseconds(timing.onset)
+        stop = start if kind == APEX else whole_milliseconds(timing.offset)
+        names = entry.recording.media, entry.recording.media, entry.coder, entry.subject
+        return [
+            *map(as_text, names),
+            *(f"AU{term.au} {kind}".strip(), kind or "present"),
+            *(term.intensity, SIDE_WORDS.get(term.side, ""), "POINT" if kind == APEX else "STATE"),
+            *(start / 1000, stop / 1000, "NA" if kind == APEX else (stop - start) / 1000),
+            *(as_text(comment), ""),
+        ]
+
+    def rows() -> Iterator[list[object]]:
+        for code in codes:
+            assert code.seconds is not None
+            kind = "" if code.state is State.PRESENT else str(code.state)
+            yield row(code, kind, code.term, code.seconds, code.entry.comment)
+            yield from (row(code, *part) for part in code.parts)
+
+    write_table(path, _HEADER, rows())
+
+
+def _length(text: str) -> float | None:
+    try:
+        return sum(map(numbers.number, text.split(";")))
+    except ValueError:  # a live observation has none
+        return None
+
+
+def _with_playlists(entries: list[Entry]) -> list[Entry]:
+    """An observation's clock runs on from one of its media files into the next."""
+    played: dict[str, dict[str, None]] = defaultdict(dict)
+    for entry in sorted(entries, key=lambda entry: entry.seconds.onset if entry.seconds else 0):
+        if entry.recording.session and entry.recording.media:
+            played[entry.recording.session][entry.recording.media] = None
+    return [
+        replace(e, recording=replace(e.recording, playlist=tuple(played[e.recording.session])))
+        for e in entries
+    ]

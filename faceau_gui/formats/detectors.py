@@ -1,0 +1,90 @@
+"""The output of OpenFace and py-feat: a machine's view of each frame, and never a code."""
+
+import re
+from array import array
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.formats import numbers
+from faceau_gui.formats.entries import Layout
+from faceau_gui.formats.table import Table, text_at
+
+OPENFACE, PY_FEAT = "OpenFace", "py-feat"
+_AU = re.compile(r"au ?0*(\d{1,3})(?: ([rc]))?")
+_OPENFACE_TOP = 5
+_OPENFACE_PRESENT = 1  # a trace, for an AU whose presence column was trimmed away
+
+
+@dataclass(frozen=True)
+class Detections:
+    """A row for each face on each frame of one media. NaN where the tool found nothing."""
+
+    place: str
+    tool: str
+    media: str
+    aus: list[int]
+    frames: NDArray[np.int64]
+    faces: NDArray[np.float64]  # the tool's number for the face, if it gives one
+    centres: NDArray[np.float64]  # rows × 2, in pixels, if it gives them
+    levels: NDArray[np.float64]  # rows × AUs, from 0 to 1
+    present: NDArray[np.bool_]
+
+
+def is_openface_header(keys: list[str]) -> bool:
+    return any((au := _AU.fullmatch(key)) and au[2] for key in keys)
+
+
+def is_py_feat_header(keys: list[str]) -> bool:
+    return has_aus(keys) and any(key in keys for key in ("facerectx", "facescore", "input"))
+
+
+def has_aus(keys: list[str]) -> bool:
+    return any(map(_AU.fullmatch, keys))
+
+
+def read(table: Table, tool: str, layout: Layout) -> list[Detections]:
+    columns = {(int(au[1]), au[2]): au[0] for au in map(_AU.fullmatch, table.keys) if au}
+    frame, source = table.column("frame"), table.column("input")
+    if frame is None:
+        raise FaceauError(f"{table.place}: there is no `frame` column, and rows can be missing")
+    box = ("facerectx", "facerecty", "facerectwidth", "facerectheight")
+    keys = ["frame", "success", "face id", "x 30", "y 30", *box, *columns.values()]
+    places = list(map(table.column, keys))
+    tops = [_OPENFACE_TOP if kind == "r" else 1 for _, kind in columns]
+    groups: dict[str, array[float]] = defaultdict(lambda: array("d"))
+    for line, cells in table.rows():
+        numbers.required_at(table, line, cells, frame, numbers.count)
+        row = [numbers.value_at(table, line, cells, place, numbers.number) for place in places]
+        for place, value, top in zip(places[-len(tops) :], row[-len(tops) :], tops, strict=True):
+            # Old versions of OpenFace overshoot their scale a little.
+            if value is not None and not -top < value <= top * (2 if top > 1 else 1):
+                raise table.error(line, f"{table.header[place or 0]} is {value:g}; use 0–{top}")
+        groups[text_at(cells, source)].extend(np.nan if value is None else value for value in row)
+    if not groups:
+        raise FaceauError(f"{table.place}: there are no rows below the header")
+    base = int(tool == OPENFACE) if layout.frame_base is None else layout.frame_base
+    aus = sorted({au for au, _ in columns})
+    found = []
+    for media, values in groups.items():
+        data = dict(zip(keys, np.reshape(values, (-1, len(keys))).T, strict=True))
+        levels, present = [], []
+        for au in aus:
+            graded, stated = (data.get(columns.get((au, kind), "")) for kind in ("r", "c"))
+            if stated is None:
+                stated = data.get(columns.get((au, None), ""))
+            level = stated if graded is None else graded / _OPENFACE_TOP
+            assert level is not None
+            levels.append(np.where(data["success"] == 0, np.nan, level.clip(0, 1)))
+            least = _OPENFACE_PRESENT / _OPENFACE_TOP
+            present.append(level >= least if stated is None else stated >= 0.5)
+        x, y, width, height = (data[key] for key in box)
+        nose = np.column_stack([data["x 30"], data["y 30"]])
+        centres = np.where(np.isnan(nose), np.column_stack([x + width / 2, y + height / 2]), nose)
+        frames = data["frame"].astype(np.int64) - base
+        rows = frames, data["face id"], centres, np.transpose(levels), np.transpose(present)
+        found.append(Detections(table.place, tool, media, aus, *rows))
+    return found

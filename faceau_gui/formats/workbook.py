@@ -1,0 +1,82 @@
+"""Excel workbooks as rows of text. Other modules reach them through `table`."""
+
+import io
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import time, timedelta
+from pathlib import Path
+from typing import Any
+
+from faceau_gui.errors import FaceauError
+
+LARGEST_UNPACKED = 2**28
+MOST_ROWS = 2**20
+LONGEST_CELL = 32_767
+
+
+def read_sheets(path: Path, content: bytes) -> Iterator[tuple[str, Iterator[list[str]]]]:
+    """Each visible sheet's name and rows. openpyxl parses with defusedxml, so no entity expands."""
+    from openpyxl import load_workbook
+
+    def rows(sheet: Any) -> Iterator[list[str]]:
+        sheet.reset_dimensions()  # some programs record a wrong size
+        with _explained(path):
+            for number, row in enumerate(sheet.iter_rows()):
+                if number == MOST_ROWS:
+                    raise FaceauError(f"{path}: more rows than a sheet can hold")
+                yield list(map(_shown, row))
+
+    with _explained(path), warnings.catch_warnings(action="ignore"):
+        parts = zipfile.ZipFile(io.BytesIO(content)).infolist()
+        if sum(part.file_size for part in parts) > LARGEST_UNPACKED:
+            raise FaceauError(
+                f"{path}: unpacks to over {LARGEST_UNPACKED >> 20} MB; save it as CSV"
+            )
+        book = load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
+    return ((s.title, rows(s)) for s in book.worksheets if s.sheet_state == "visible")
+
+
+def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("Codes")
+    sheet.freeze_panes = "A2"
+
+    def cell(value: Any) -> Any:
+        if not isinstance(value, str) or not value:
+            return None if value == "" else value
+        text = WriteOnlyCell(sheet, value)
+        text.data_type, text.quotePrefix = "s", True  # `=1+1` stays text, even once it is edited
+        return text
+
+    for row in (header, *rows):
+        sheet.append(list(map(cell, row)))
+    book.save(path)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FaceauError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise
+        raise FaceauError(f"{path}: this is not a readable .xlsx workbook ({error})") from error
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, time):
+        value = timedelta(0, value.second, value.microsecond, 0, value.minute, value.hour)
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(value.total_seconds(), 60)
+        clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}"
+        # Excel takes a typed 1:23 for hours and minutes, and then shows no seconds.
+        return f"{clock}:{seconds:09.6f}" if "s" in cell.number_format.lower() else clock
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e12:
+        value = int(value)
+    return "" if value is None else str(value)

@@ -1,0 +1,208 @@
+"""From the entries of event files to spans: naming, placing, timing and checking them."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.facs.codes import NEUTRAL
+from faceau_gui.facs.rules import is_facial_action
+from faceau_gui.facs.spans import Origin, Span, State, Stretch, compact_grades, least_independent
+from faceau_gui.formats.entries import Entry, EventFile, Recording, Timing, joined_comments
+from faceau_gui.store.records import Coder, Track
+from faceau_gui.study.coding import Lane, coder_for
+from faceau_gui.study.import_plan import ImportOptions, ImportPlan
+from faceau_gui.study.meanings import LIKE_NOTATION, Glossary, Meaning, full_name
+from faceau_gui.study.names import counted, listing
+from faceau_gui.study.project import Study
+from faceau_gui.study.recordings import Placement, Placer
+
+_MOST_VALUES = 20  # a tier with more different values is a transcript, and is mapped as a whole
+
+
+@dataclass
+class Incoming:
+    """What the files say about one lane."""
+
+    spans: list[Span] = field(default_factory=list)
+    parts: list[tuple[str, Span, str]] = field(default_factory=list)  # kind, stretch and place
+    rest: list[Stretch] = field(default_factory=list)  # where no code means absent
+    doubts: list[Stretch] = field(default_factory=list)  # of skipped rows, which stay unknown
+
+
+class EventGatherer:
+    def __init__(
+        self, study: Study, options: ImportOptions, plan: ImportPlan, placer: Placer
+    ) -> None:
+        self._study, self._options, self._plan, self._placer = study, options, plan, placer
+        self.lanes: dict[Lane, Incoming] = defaultdict(Incoming)
+        self.coders: dict[str, Coder] = {}
+        self.counts: Counter[str] = Counter()
+
+    def add(self, path: Path, file: EventFile) -> None:
+        plan, options = self._plan, self._options
+        plan.notes += file.notes
+        plan.ignored_columns += file.unused
+        meant = self._named(path, file)
+        placed = self._placer.place(dict.fromkeys(e.recording for e in file.entries), path.stem)
+        subjects: dict[Recording, dict[str, None]] = defaultdict(dict)
+        for entry, meaning in meant:
+            if meaning:
+                subjects[entry.recording][entry.subject] = None
+        coders = {e.coder.casefold(): e.coder for e, meaning in meant if meaning and e.coder}
+        if options.coder and len(coders) > 1 and options.coder.casefold() not in coders:
+            raise FaceauError(
+                f"{file.place}: it holds the codes of {listing(coders.values())}; choose one of"
+                " them with --coder, or leave it out to keep them apart"
+            )
+        aus: dict[str, set[int]] = defaultdict(set)
+        seen: dict[tuple[Track, str], list[Stretch]] = defaultdict(list)
+        neutral: dict[tuple[Track, str], list[Stretch]] = defaultdict(list)
+        doubts: dict[Track, list[Stretch]] = defaultdict(list)
+        tracks: dict[object, Track | str] = {}
+        for entry, meaning in meant:
+            where, at = f"{path.name}, {entry.where}", placed[entry.recording]
+            track: Track | str = str(at)
+            if isinstance(at, Placement):
+                if (key := (entry.recording, entry.subject)) not in tracks:
+                    people, named = subjects[entry.recording], bool(entry.recording.media)
+                    tracks[key] = self._placer.track(at.media, entry.subject, people, named)
+                track = tracks[key]
+            if (
+                options.coder
+                and len(coders) > 1
+                and entry.coder.casefold() != options.coder.casefold()
+            ):
+                track = f"{entry.coder or 'a row with no coder'} is not the chosen coder"
+            if isinstance(track, str) or isinstance(at, str):
+                if meaning:
+                    plan.skipped[str(track)].append(where)
+                continue
+            frames, fault = self._frames(file, entry, at)
+            stretch = max(0, int(frames.onset)), min(int(frames.offset), at.media.frame_count - 1)
+            if meaning is None:
+                doubts[track].append(stretch)
+                continue
+            coder = self.coder(options.coder or entry.coder or None).uuid
+            lanes = [Lane(self._study, track, coder, term.au) for term in meaning.terms]
+            if fault:
+                plan.skipped[fault].append(where)
+                for lane in lanes:
+                    self.lanes[lane].doubts.append(stretch)
+                continue
+            seen[track, coder].append(stretch)
+            if entry.name.casefold() in ("0", "neutral", "neutral face") and lanes[0].au == NEUTRAL:
+                neutral[track, coder].append(stretch)
+            aus[coder] |= {lane.au for lane in lanes} - {NEUTRAL}
+            self._keep(lanes, entry, meaning, frames, stretch, where)
+        for (track, coder), listed in seen.items():
+            scheme = {e.au for e in self._study.scheme if is_facial_action(e.au)}
+            rest = [options.rest_frames or (0, self._study.media_of(track).frame_count - 1)]
+            if options.rest == "unknown" or file.rest == "stated":
+                rest = []
+            for au in aus[coder] | (scheme if file.rest == "listed" or not aus[coder] else set()):
+                incoming = self.lanes[Lane(self._study, track, coder, au)]
+                incoming.rest += listed if rest and file.rest == "listed" else rest
+                incoming.rest += neutral[track, coder] * is_facial_action(au)
+                incoming.doubts += doubts[track]
+
+    def _named(self, path: Path, file: EventFile) -> list[tuple[Entry, Meaning | None]]:
+        """The entries with a meaning, and with None those that look like mistyped notation."""
+        glossary = Glossary(self._study, self._options, file.entries)
+        values = Counter(tier for tier, _ in {(e.tier, e.name) for e in file.entries})
+        meant: list[tuple[Entry, Meaning | None]] = []
+        for entry in file.entries:
+            meaning, where = glossary.meaning(entry), f"{path.name}, {entry.where}"
+            if glossary.unaided(entry) is None:
+                single = entry.name and (not entry.tier or values[entry.tier] <= _MOST_VALUES)
+                self._plan.foreign.update(
+                    filter(None, (entry.tier, full_name(entry) if single else ""))
+                )
+            if meaning is None:
+                what = f"tier {entry.tier}" if entry.tier else repr(entry.name)
+                self._plan.skipped[f"{what} is no AU; map it to one (--map)"].append(where)
+                if not entry.tier and LIKE_NOTATION.match(entry.name):
+                    meant.append((entry, None))
+            elif meaning.terms:
+                meant.append((entry, meaning))
+        return meant
+
+    def _frames(self, file: EventFile, entry: Entry, at: Placement) -> tuple[Timing, str]:
+        """The frames, which may reach outside the media, and the reason to skip them, if any."""
+        media, clock = at.media, self._placer.clock(at.media)
+        given = entry.frames or entry.seconds
+        assert given is not None
+        if entry.frames is None and media.stills:
+            return Timing(0, -1), f"{media.name} holds stills, which have no times"
+        ordered = replace(
+            given, onset=min(given.onset, given.offset), offset=max(given.onset, given.offset)
+        )
+        if entry.frames is None:
+            frames = clock.frames(ordered, at.shift)
+        else:
+            frames = replace(ordered, offset=min(ordered.offset, 2**62))
+        if entry.image and clock.images:
+            stems = [Path(name).stem.casefold() for name in clock.images]
+            if entry.image.casefold() not in stems:
+                return Timing(0, -1), f"{media.name} has no picture {entry.image}"
+            frames = Timing(frame := stems.index(entry.image.casefold()), frame)
+        if entry.grades and not (
+            re.fullmatch("[A-E-]+", entry.grades)
+            and len(entry.grades) == frames.offset - frames.onset + 1
+        ):
+            cause = "intensity_by_frame needs a letter A–E or - for each frame, or nothing"
+            raise FaceauError(f"{file.place}, {entry.where}: {cause}")
+        faults = {
+            "it has a start but no stop, or a stop but no start": math.isinf(
+                given.offset - given.onset
+            ),
+            "it ends before it starts": given.offset < given.onset,
+            f"it lies past the end of {media.name}": frames.onset >= media.frame_count,
+            f"it lies before the start of {media.name}": frames.offset < 0,
+        }
+        return frames, next((reason for reason, holds in faults.items() if holds), "")
+
+    def _keep(
+        self,
+        lanes: Sequence[Lane],
+        entry: Entry,
+        meaning: Meaning,
+        frames: Timing,
+        stretch: Stretch,
+        where: str,
+    ) -> None:
+        first, last = stretch
+        apex = (
+            int(frames.apex) if frames.apex is not None and first <= frames.apex <= last else None
+        )
+        given = entry.frames or entry.seconds
+        facts = {
+            "reached outside the media and was cut": stretch != (frames.onset, frames.offset),
+            "lost an apex that lay outside it": apex is None and given and given.apex is not None,
+            "had no times of its own, and shares its parent's evenly": entry.estimated,
+            "had words that are no side or intensity, kept as its comment": meaning.remarks,
+        }
+        self.counts.update(fact for fact, holds in facts.items() if holds)
+        # A file cannot vouch that a code was blind, but an accepted suggestion stays one.
+        origin = least_independent(entry.origin or Origin.IMPORTED, Origin.IMPORTED)
+        grades = entry.grades[first - int(frames.onset) :][: last - first + 1]
+        for lane, term in zip(lanes, meaning.terms, strict=True):
+            comment = joined_comments(*meaning.remarks, entry.comment)
+            span = replace(lane.span(stretch, meaning.state, origin), comment=comment)
+            if meaning.state is State.PRESENT:
+                intensity = compact_grades(grades) if grades else term.intensity
+                span = replace(span, side=term.side, intensity=intensity, apex=apex)
+            if meaning.part:
+                self.lanes[lane].parts.append((meaning.part, span, where))
+            else:
+                self.lanes[lane].spans.append(span)
+
+    def coder(self, name: str | None) -> Coder:
+        coder = coder_for(self._study, name)
+        return self.coders.setdefault(coder.name.casefold(), coder)
+
+    def notes(self) -> list[str]:
+        return [f"A row {fact} ({counted(n, 'time')})." for fact, n in self.counts.items()]

@@ -1,0 +1,44 @@
+"""Between seconds and frames, by a media's stored timestamps."""
+
+import numpy as np
+
+from faceau_gui.formats.entries import Timing
+from faceau_gui.store.records import Media
+from faceau_gui.study.project import Study
+
+
+class FrameClock:
+    """Frame n lasts from edge n to edge n + 1. The last frame is as long as the one before it."""
+
+    def __init__(self, study: Study, media: Media) -> None:
+        index = study.frame_index(media)
+        self.images, times = index.files, index.times
+        step = times[-1] - times[-2] if len(times) > 1 else 1 / (media.fps or 1)
+        self.edges = np.append(times, times[-1] + step)
+        # With one edge more at each end, a time outside the media gives a frame outside it.
+        around = np.concatenate([[-self.edges[1]], self.edges, [self.edges[-1] + step]])
+        self._middles = (around[1:] + around[:-1]) / 2
+
+    @property
+    def duration(self) -> float:
+        return float(self.edges[-1])
+
+    def frames(self, seconds: Timing, shift: float = 0) -> Timing:
+        """Each time goes to the nearest edge, and an event keeps at least one frame."""
+
+        def edge(time: float) -> int:
+            return int(self._middles.searchsorted(time + shift, "right")) - 1
+
+        first, count = edge(seconds.onset), len(self.edges) - 1
+        if first == count and seconds.onset + shift < self.duration - 1e-6:
+            first -= 1
+        last = max(first, edge(seconds.offset) - 1)
+        apex = seconds.apex
+        if apex is not None:
+            inside = seconds.onset <= apex <= seconds.offset
+            apex = min(edge(apex), last) if inside else None
+        return Timing(first, last, apex)
+
+    def seconds(self, first: int, last: int, apex: int | None = None) -> Timing:
+        peak = None if apex is None else float(self.edges[apex])
+        return Timing(float(self.edges[first]), float(self.edges[last + 1]), peak)

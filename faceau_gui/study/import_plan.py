@@ -1,0 +1,92 @@
+"""An import's choices, and what it would do. Nothing is saved until the plan is carried out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from faceau_gui.facs.codes import FACS_CODES
+from faceau_gui.facs.spans import Span, Stretch
+from faceau_gui.formats.entries import Layout
+from faceau_gui.store.records import Change
+from faceau_gui.study.names import counted, listing
+
+SKIP = "skip"
+_MOST_REASONS = 12
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    layout: Layout = field(default_factory=Layout)
+    coder: str | None = None  # by default the file's, or else the current one
+    media: str | None = None
+    fallback_media: str | None = None  # for a file that names none, when `media` is not given
+    recording: str | None = None  # which of the file's recordings to take
+    subject: str | None = None  # which of the file's subjects or faces to take
+    names: Mapping[str, str] = field(default_factory=dict)  # notation or SKIP for foreign names
+    shift: float | None = None  # seconds to add, in place of the file's own offset
+    rest: Literal["unknown", "absent"] = "unknown"
+    rest_frames: Stretch | None = None
+
+
+@dataclass
+class ImportPlan:
+    description: str
+    changes: list[Change] = field(default_factory=list)
+    formats: list[str] = field(default_factory=list)
+    coders: list[str] = field(default_factory=list)
+    codes: int = 0  # frames × AUs
+    replaced: int = 0
+    filled: int = 0  # frames × AUs that `rest` made absent
+    spans: list[Span] = field(default_factory=list)  # what event files gave
+    curves: list[str] = field(default_factory=list)
+    new_aus: list[int] = field(default_factory=list)
+    ignored_columns: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    skipped: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # by reason
+    # What the files offer to choose from.
+    foreign: Counter[str] = field(default_factory=Counter)
+    recordings: dict[str, None] = field(default_factory=dict)
+    subjects: dict[str, None] = field(default_factory=dict)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.codes or self.curves)
+
+    @property
+    def warnings(self) -> list[str]:
+        reasons = sorted(self.skipped.items(), key=lambda item: -len(item[1]))
+        lines = [
+            f"Skipped {counted(len(places), 'row')} ({'from ' * (len(places) > 1)}{places[0]}):"
+            f" {why}"
+            for why, places in reasons[:_MOST_REASONS]
+        ]
+        if more := sum(len(places) for _, places in reasons[_MOST_REASONS:]):
+            lines.append(f"Skipped {counted(more, 'more row')} for other reasons")
+        return lines
+
+    def headline(self, verb: str = "Imported") -> str:
+        lines = [f"{verb} {curves}." for curves in self.curves]
+        if self.codes or not lines:
+            spans = f" in {counted(len(self.spans), 'span')}" if self.spans else ""
+            whose = f" for {listing(self.coders)}" if self.coders else ""
+            lines.append(f"{verb} {counted(self.codes, 'frame code')}{spans}{whose}.")
+        return " ".join(lines)
+
+    def summary(self, verb: str = "Imported") -> str:
+        lines = [self.headline(verb)]
+        if self.replaced:
+            lines.append(f"{self.replaced:,} of them replaced a different code.")
+        if self.filled:
+            lines.append(f"The rest is absent: {counted(self.filled, 'more frame code')}.")
+        if self.new_aus:
+            names = (
+                f"AU{au}{'' if au in FACS_CODES else ' (not a FACS code)'}" for au in self.new_aus
+            )
+            lines.append(f"Added {listing(names)} to the scheme.")
+        if self.ignored_columns:
+            lines.append(f"Columns not used: {', '.join(dict.fromkeys(self.ignored_columns))}.")
+        return " ".join([*lines, *dict.fromkeys(self.notes)])
+
+    def __str__(self) -> str:
+        return self.summary()
