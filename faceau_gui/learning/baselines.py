@@ -29,8 +29,8 @@ class Baseline(GDONTF):
     def _terms(self) -> Terms:
         return replace(super()._terms(), on_weights=True)
 
-    def _start(self, interest: Array) -> list[Array]:
-        factors = super()._start(interest)
+    def _start(self, samples: Array, members: Array) -> list[Array]:
+        factors = super()._start(samples, members)
         return factors if self.separable else [khatri_rao(factors)]
 
 

@@ -49,7 +49,7 @@ class GDONTF:
             raise ValueError("GDONTF needs a rank and iterations of at least 1")
         data = tl.unfold(samples, 0).astype(np.float32)
         members = (np.setdiff1d(classes, UNKNOWN_CLASS)[:, None] == classes).astype(np.float32)
-        start = self._start(self._interest(data, members).reshape(samples.shape[1:]))
+        start = self._start(data.reshape(samples.shape), members)
         self.factors_, self.objective_ = factorize(
             data, members, start, self._terms(), self.iterations, progress
         )
@@ -68,28 +68,26 @@ class GDONTF:
     def _terms(self) -> Terms:
         return Terms(self.alpha, self.beta, self.orthogonality)
 
-    def _interest(self, data: Array, members: Array) -> Array:
-        """What the objective stands to gain from each value: its variance, and β of its S_b."""
-        sizes = members.sum(1)
-        if len(sizes) < 2:
-            return data.var(0)
-        means = members @ data / sizes[:, None]
-        between = sizes @ np.square(means - sizes @ means / sizes.sum())
-        return data.var(0) + self.beta * between / len(data)
-
-    def _start(self, interest: Array) -> list[Array]:
-        """Gaussian bumps, each where most interest is left: a basis cannot travel far."""
-        random = np.random.default_rng(self.seed)
+    def _start(self, samples: Array, members: Array) -> list[Array]:
+        """Gaussian bumps, each where most is left to gain: a basis cannot travel far."""
+        random, shape = np.random.default_rng(self.seed), samples.shape[1:]
         kernels = []
-        for size in interest.shape:
+        for size in shape:
             distance = np.subtract.outer(np.arange(size), np.arange(size)) / size
             kernels.append(np.exp(-0.5 * (distance / _BUMP_WIDTH) ** 2).astype(np.float32))
-        left = multi_mode_dot(interest + 1e-12, kernels) * random.uniform(0.8, 1, interest.shape)
+        centred = tl.unfold(samples - samples.mean(0), 0)
+        energy = np.square(centred).sum(0) + 1e-12
+        between = np.square(members @ centred).T @ (1 / members.sum(1))
+        left = (energy + self.beta * between).reshape(shape) * random.uniform(0.5, 1, shape)
         bumps = []
         for _ in range(self.rank):
-            peak = np.unravel_index(left.argmax(), left.shape)
+            peak = np.unravel_index(multi_mode_dot(left, kernels).argmax(), shape)
             bumps.append([kernel[place] for kernel, place in zip(kernels, peak, strict=True)])
-            left *= 1 - 0.95 * reduce(np.multiply.outer, bumps[-1])
+            bump = reduce(np.multiply.outer, bumps[-1])
+            feature = centred @ bump.ravel()
+            explained = np.square(feature @ centred) / (energy * (feature @ feature + 1e-12))
+            # Less is left under a bump, and wherever the samples move with it.
+            left *= 1 - 0.95 * np.maximum(bump, explained.reshape(shape) ** 2)
         # The noise parts bumps that share a place, which small tensors force them to.
         factors = [np.stack(columns, 1) for columns in zip(*bumps, strict=True)]
         factors = [f + 0.02 * random.random(f.shape, np.float32) for f in factors]

@@ -73,7 +73,8 @@ class BasisImages:
         return np.sum(list(weighted), axis=0)
 
     def strongest_first(self, basis: Basis) -> NDArray[np.intp]:
-        return np.argsort(-self.features[:, basis.column], kind="stable")
+        """Many faces do not show a basis at all; of those, the stillest come last."""
+        return np.lexsort((-self.features.sum(1), -self.features[:, basis.column]))
 
 
 def fit_basis_images(

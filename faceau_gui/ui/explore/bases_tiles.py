@@ -43,7 +43,7 @@ class Tiles(Figure):
         clicked: Callable[[int], object] | None = None,
         selected: int | None = None,
     ) -> None:
-        """In as many columns as make the pictures largest."""
+        """In the columns that make the pictures about largest and leave fewest gaps."""
 
         def side_with(across: int) -> float:
             lines = math.ceil(len(tiles) / across)
@@ -51,7 +51,9 @@ class Tiles(Figure):
 
         if not tiles:
             return
-        across = max(range(len(tiles), 0, -1), key=side_with)
+        sides = {across: side_with(across) for across in range(1, len(tiles) + 1)}
+        nearly = [n for n, side in sides.items() if side >= max(sides.values()) - GAP]
+        across = min(nearly, key=lambda n: (n == 1, -len(tiles) % n))
         side = side_with(across)
         left = area.center().x() - (across * (side + GAP) - GAP) / 2
         for index, tile in enumerate(tiles):

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QPushButton
 
@@ -21,6 +21,7 @@ from faceau_gui.ui.widgets import column, label, row
 
 _FIT, _ACTIVITY, _CURVES, _FACE = "bases fit", "bases activity", "bases curves", "bases face"
 _IN_GALLERY = 24
+_FACE_MS = 150  # redrawing on every frame would slow playback
 
 
 class BasesView(View):
@@ -52,7 +53,9 @@ class BasesView(View):
         for signal in (session.codes_changed, session.analyser.advanced):
             signal.connect(self.invalidate)
         session.track_opened.connect(self._follow_track)
-        session.playback.shown.connect(self._rebuild_face)
+        pace = QTimer(self, singleShot=True, interval=_FACE_MS)
+        pace.timeout.connect(self._rebuild_face)
+        session.playback.shown.connect(lambda: pace.isActive() or pace.start())
         links.assistant.hiding_changed.connect(self._show_curve)
 
     def figure(self) -> BasesFigure:
