@@ -44,7 +44,7 @@ def run() -> Iterator[str | tuple[str, float, float]]:
             window.repaint()
 
         first = _seconds(fresh)
-        yield f"{len(session.study.all(Span)):,} spans; first suggestions {first:.1f} s after opening"
+        yield f"{len(session.study.all(Span)):,} spans; suggestions {first:.1f} s after opening"
         ticks: list[float] = []
         timer = QTimer(interval=5)
         timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
