@@ -49,7 +49,7 @@ def aligned(faces: Faces, template: Faces) -> Faces:
     size = len(template)
     y, x = np.mgrid[:size, :size].astype(np.float32)
     places = np.stack([np.ones_like(x), x - x.mean(), y - y.mean()]).reshape(3, -1)
-    slopes = np.stack(np.gradient(template)[::-1]).reshape(2, 1, -1)
+    slopes = np.array(np.gradient(template))[::-1].reshape(2, 1, -1)
     # The lower face counts less, or a dropping jaw would be taken for a stretch of the head.
     weights = (region_weights("face", size) * np.interp(y / size, (0.6, 0.8), (1, 0.3))).ravel()
     effects = (slopes * places).reshape(6, -1) * weights

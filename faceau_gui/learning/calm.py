@@ -16,11 +16,11 @@ class Measure(IntEnum):
     DISTANCE = 0  # from the resting face
     CHANGE = 1  # from one frame to the next
     ASYMMETRY = 2  # of a turned or tilted head
-    MOUTH = 3  # contrast, which parted lips, teeth and folds raise
-    EYES = 4  # contrast along the row, which closing lids lower
+    MOUTH = 3  # contrast along the row, which parted lips and folds raise
+    EYES = 4  # the same, which closing lids lower
 
 
-_UNREST_WEIGHTS = np.array([1.0, 0.5, 0.5, 1.0, -1.0], np.float32)
+_UNREST_WEIGHTS = np.array([1.0, 1.0, 0.25, 1.0, -0.5], np.float32)
 # Change counts as the distance that it would cover in this time.
 _CHANGE_SECONDS = 0.06
 _CALM_SECONDS = 0.2
@@ -34,12 +34,13 @@ def measure(miniatures: NDArray[np.uint8], rest: Faces) -> Values:
     faces = aligned(lit, rest)
     # Padding with the frame next to each end gives every frame two neighbours.
     change = _strength(np.diff(np.pad(faces, [(1, 1), (0, 0), (0, 0)], "reflect"), axis=0), "face")
+    across = np.gradient(faces, axis=2)
     columns = {
         Measure.DISTANCE: _strength(faces - rest, "face"),
         Measure.CHANGE: (change[1:] + change[:-1]) / 2,
         Measure.ASYMMETRY: _strength(lit - lit[:, :, ::-1], "face"),
-        Measure.MOUTH: _strength(faces, "mouth"),
-        Measure.EYES: _strength(np.gradient(faces, axis=2), "eyes"),
+        Measure.MOUTH: _strength(across, "mouth"),
+        Measure.EYES: _strength(across, "eyes"),
     }
     return np.column_stack([columns[column] for column in Measure])
 
@@ -66,7 +67,7 @@ def unrest(measures: Values, fps: float, *, stills: bool) -> Values:
     # A neutral face lasts: a mouth that is passing through it does not count.
     reach = 0 if stills else round(_CALM_SECONDS * fps)
     padded = np.pad(np.nan_to_num(score, nan=np.nanmax(score)), reach, "edge")
-    return score + np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1).mean(1)
+    return score + np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1).max(1)
 
 
 def _strength(images: Faces, region: str) -> Values:

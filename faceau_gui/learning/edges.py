@@ -13,16 +13,18 @@ from faceau_gui.facs.spans import Stretch
 
 Curve = NDArray[np.floating]
 
-REACH_SECONDS = 10.0
-"""Frames further than this from the apex are never looked at."""
-_NEAR_SECONDS = 4.0
+_NEAR_SECONDS = 2.5
 _FLANK_SECONDS = 0.4
-_FLOOR_SECONDS = 1.0
+_FLOOR_SECONDS = 0.5
 _REFINEMENTS = 2
-_ROUGH_SHARE = 0.3
+_ROUGH_SHARE = 0.3  # of the way to the apex, for a first idea of the event
 # Directions that hold more than this share of all frame-to-frame change are damped.
-_JITTER_SHARE = 0.05
-_MODEL_WEIGHT = 0.5
+_JITTER_SHARE = 0.1
+# An apex must be this many times as far from the typical frame as most frames are.
+_STANDS_OUT = 1.5
+# A curve that falls below the first share and then rises by the second has begun another event.
+_VALLEY, _REBOUND = 0.55, 0.3
+_MODEL_WEIGHT = 0.8
 
 
 @dataclass(frozen=True)
@@ -46,19 +48,22 @@ def find_edges(
     convention: Convention = FACS,
 ) -> Stretch:
     """The first and last frame. `signal` has no gaps; `probability` is a model's, per frame."""
-    near = _around(apex, REACH_SECONDS * fps)
-    curve = _activation(signal[near], apex - near.start, fps)
+    curve = activation(signal, apex, fps)
     # A model that does not see the event has nothing to say about its edges.
     if probability is not None and probability[apex] >= 0.5:
-        belief = np.minimum(probability[near] / probability[apex], 1)
+        belief = np.minimum(probability / probability[apex], 1)
         curve = curve + _MODEL_WEIGHT * np.nan_to_num(belief - curve)
-    before, after = _sides(curve, apex - near.start)
+    return edges_of(curve, apex, fps, convention)
+
+
+def edges_of(curve: Curve, apex: int, fps: float, convention: Convention) -> Stretch:
+    before, after = _sides(curve, apex)
     onset = apex - _extent(before, convention.onset, fps) - convention.lead
     offset = apex + _extent(after, convention.offset, fps) - convention.lead
-    return max(onset, 0), max(offset, apex)
+    return min(max(onset, 0), apex), min(max(offset, apex), len(curve) - 1)
 
 
-def _activation(signal: Curve, apex: int, fps: float) -> Curve:
+def activation(signal: Curve, apex: int, fps: float) -> Curve:
     """How far each frame has gone from rest (0) towards the apex (1)."""
     near = signal[_around(apex, _NEAR_SECONDS * fps)]
     steps = np.diff(near, axis=0).astype(np.float64)
@@ -87,15 +92,10 @@ def _activation(signal: Curve, apex: int, fps: float) -> Curve:
 
 
 def _rest(near: Curve, far: Curve, apex: Curve) -> Curve:
-    """The typical frame, unless the event is so long that its apex is typical."""
+    """The typical frame nearby, unless the event is so long that its apex is typical there."""
     rest = np.median(near, 0)
-    if np.linalg.norm(apex - rest) > _HELD * np.median(np.linalg.norm(near - rest, axis=1)):
-        return rest
-    distances = np.linalg.norm(far - apex, axis=1)
-    return np.median(far[distances >= np.quantile(distances, 0.7)], 0)
-
-
-_HELD = 1.0
+    spread = np.median(np.linalg.norm(near - rest, axis=1))
+    return rest if np.linalg.norm(apex - rest) > _STANDS_OUT * spread else np.median(far, 0)
 
 
 def _extent(side: Curve, share: float, fps: float) -> int:
@@ -106,8 +106,11 @@ def _extent(side: Curve, share: float, fps: float) -> int:
 
 
 def _above(side: Curve, level: float) -> int:
-    """For how many frames after its first a curve stays at or above a level."""
-    return int(np.append(side[1:] < level, True).argmax())
+    """For how many frames after its first a curve stays above a level, short of any valley."""
+    count = int(np.append(side[1:] < level, True).argmax())
+    lowest = np.minimum.accumulate(side[: count + 1])
+    again = np.flatnonzero((lowest < _VALLEY) & (side[: count + 1] > lowest + _REBOUND))
+    return int(side[: again[0]].argmin()) - 1 if len(again) else count
 
 
 def _sides(curve: Curve, apex: int) -> tuple[Curve, Curve]:

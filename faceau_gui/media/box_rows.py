@@ -34,9 +34,9 @@ def turned_round(rows: Rows) -> Rows:
 
 
 def alike(rows: Rows, others: Rows) -> bool:
-    """Whether they have the same gaps and fresh starts, and differ by no more than the finder's
-    wobble in between."""
+    """Whether they have the same gaps and fresh starts, and nearly the same boxes between."""
     fresh = (rows[:, MISSED] == FRESH) | (others[:, MISSED] == FRESH)
-    slack = np.where(fresh[:, None], 0, SLACK * rows[:, 2:3])
+    # Each may lie up to SLACK from what the finder sees, and stay there for good.
+    slack = np.where(fresh[:, None], 0, 2 * SLACK * rows[:, 2:3])
     lost = np.isnan(rows[:, BOX]) & np.isnan(others[:, BOX])
     return bool((lost | (np.abs(rows[:, BOX] - others[:, BOX]) <= slack)).all())

@@ -84,7 +84,8 @@ class BoxPass:
             if start:
                 box_rows.place(rows, _box(start))
         else:
-            rows = tracking.find_in_stills(images, self.models.finder, start and _box(start))
+            near = _box(start) if start else None
+            rows = tracking.find_in_stills(images, self.models.finder, near)
         for anchor in self.anchors.within(first):
             box_rows.place(
                 rows[anchor.frame - first :][: 1 if self.media.stills else None], _box(anchor)

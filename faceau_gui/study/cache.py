@@ -3,7 +3,7 @@
 import shutil
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -67,6 +67,22 @@ class FeatureBlock:
                 steps=np.diff(miniatures, axis=0, prepend=np.uint8(0)),
                 squares=np.zeros((0, 3), np.float32) if squares is None else squares,
             )
+
+    def derived(
+        self, name: str, sources: Sequence["FeatureBlock"], make: Callable[[], NDArray[np.float32]]
+    ) -> NDArray[np.float32]:
+        """What `make` computes from the `sources`, kept beside this block until they change."""
+        kept = replace(self, path=self.path.with_name(f"{self.first // BLOCK_FRAMES}.{name}"))
+        names = [source.path.name for source in sources]
+        with suppress(CacheMiss, OSError):
+            values, made_from = kept.read("values", "sources")
+            if made_from.tolist() == names:
+                return values
+        values = make()
+        # A study on a read-only drive is only slower.
+        with suppress(FaceauError), replacing(kept.path) as draft, draft.open("wb") as file:
+            np.savez(file, values=values, sources=names)
+        return values
 
     def read(self, *names: str) -> list[NDArray[Any]]:
         try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +11,15 @@ from faceau_gui.facs.codes import NEUTRAL
 from faceau_gui.facs.labels import runs
 from faceau_gui.facs.spans import State, Stretch
 from faceau_gui.learning import appearance, calm
-from faceau_gui.learning.edges import REACH_SECONDS, find_edges
+from faceau_gui.learning.edges import find_edges
 from faceau_gui.progress import Progress, silent
 from faceau_gui.study.cache import BLOCK_FRAMES, MINIATURE_SIZE, CacheMiss, FeatureBlock
 from faceau_gui.study.snapshot import TrackSnapshot
 
-# Bounds the time that one key press takes, whatever the frame rate.
-_REACH_FRAMES = 250
+# Frames on each side of an apex. It bounds the time that one key press takes.
+_REACH = 250
+# Measures are cached under this name, so it must change when they do.
+_MEASURES = "movement-1"
 
 Values = NDArray[np.float32]
 
@@ -57,8 +59,7 @@ def propose_event(
     """
     if item.media.stills:
         return None
-    reach = min(round(REACH_SECONDS * item.media.fps), _REACH_FRAMES)
-    start, stop = max(0, apex - reach), min(apex + reach + 1, item.media.frame_count)
+    start, stop = max(0, apex - _REACH), min(apex + _REACH + 1, item.media.frame_count)
     has_face, faces = _miniatures(item.blocks, start, stop)
     for first, last in runs(has_face):
         if first <= apex - start <= last:
@@ -93,16 +94,13 @@ def _track_measures(item: TrackSnapshot, progress: Progress) -> Values:
         progress("Measuring movement", number, len(blocks))
         rows = measures[block.first : block.first + BLOCK_FRAMES]
         with suppress(CacheMiss):
-            rows[:] = _block_measures(block, tuple(blocks[max(0, number - 1) : number + 2]))
+            near = blocks[max(0, number - 1) : number + 2]
+            rows[:] = block.derived(_MEASURES, near, partial(_block_measures, block, near))
     return measures
 
 
-@lru_cache(maxsize=4096)
-def _block_measures(block: FeatureBlock, near: tuple[FeatureBlock, ...]) -> Values:
-    """A file's name stands for its content, so this is kept while analysis adds more blocks.
-
-    Rest is judged from the blocks nearby, as posture and light drift over a long video.
-    """
+def _block_measures(block: FeatureBlock, near: Sequence[FeatureBlock]) -> Values:
+    """Rest is judged from the blocks nearby, as posture and light drift over a long video."""
     has_face, faces = block.miniatures()
     measures = np.full((len(faces), len(calm.Measure)), np.nan, np.float32)
     if has_face.any():

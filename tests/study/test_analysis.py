@@ -1,0 +1,102 @@
+"""Analysis gives the same result however it is interrupted, and its cache is disposable."""
+
+import shutil
+from itertools import count
+
+import numpy as np
+import pytest
+
+from faceau_gui.media.crops import crop_face
+from faceau_gui.media.reader import open_reader
+from faceau_gui.progress import Cancelled, silent
+from faceau_gui.study.cache import CacheMiss
+from faceau_gui.study.following import track_boxes
+from faceau_gui.study.pretrained import Pretrained
+from faceau_gui.study.project import Study
+from tests.square_faces import add_images, analysed, cached, scene
+
+FRAMES, AWAY = 300, range(240, 280)
+
+
+def picture(frame):
+    return scene(*([] if frame in AWAY else [(30 + frame // 10, 36, 36)]), size=(72, 144))
+
+
+def stop_after(reports):
+    calls = count()
+
+    def progress(*_):
+        if next(calls) == reports:
+            raise Cancelled
+
+    return progress
+
+
+@pytest.fixture
+def study(tmp_path):
+    with Study(tmp_path / "walk.faceau", create=True) as study:
+        add_images(study, map(picture, range(FRAMES)))
+        yield study
+
+
+def test_cancelling_and_resuming_changes_nothing(study, tmp_path):
+    (track,) = study.tracks
+    shutil.copy(study.path, tmp_path / "stopped.faceau")
+    analysed(study, track)
+    done = []
+    for reports in (100, 280, 100, 280):
+        with Study(tmp_path / "stopped.faceau") as stopped, pytest.raises(Cancelled):
+            done.append((stopped.frames_tracked(track), stopped.frames_analysed(track)))
+            analysed(stopped, track, stop_after(reports))
+    assert done == [(0, 0), (0, 0), (256, 0), (300, 0)]
+    with Study(tmp_path / "stopped.faceau") as stopped:
+        assert stopped.frames_analysed(track) == 256
+        analysed(stopped, track)
+        np.testing.assert_array_equal(track_boxes(stopped, track), track_boxes(study, track))
+        assert cached(stopped, track) == cached(study, track)
+
+
+def test_a_deleted_or_damaged_cache_loses_nothing(study):
+    (track,) = study.tracks
+    embedded = analysed(study, track)
+    features = cached(study, track)
+    assert analysed(study, track) == 0
+
+    shutil.rmtree(study.cache.folder)
+    assert (study.frames_tracked(track), study.frames_analysed(track)) == (FRAMES, 0)
+    assert analysed(study, track) == embedded
+    assert cached(study, track) == features
+
+    block = study.feature_blocks(track.uuid)[1]
+    good = block.path.read_bytes()
+    for damaged in (b"", good[:-100], good[:500] + bytes(200) + good[700:]):
+        block.path.write_bytes(damaged)
+        with pytest.raises(CacheMiss):
+            cached(study, track)
+        assert analysed(study, track) == len(block.grids())
+        assert cached(study, track) == features
+
+
+def test_frames_without_a_face_get_no_features(study):
+    (track,) = study.tracks
+    analysed(study, track)
+    blocks = study.feature_blocks(track.uuid)
+    has_face, keyframes = map(
+        np.concatenate, zip(*(b.read("has_face", "keyframes") for b in blocks), strict=True)
+    )
+    assert np.flatnonzero(~has_face).tolist() == list(AWAY)
+    assert {239, 280} <= set(keyframes) and not set(AWAY) & set(keyframes)
+    assert blocks[0].thumbnail(240) is None
+    assert study.frames_with_face(track) == FRAMES - len(AWAY)
+
+
+def test_a_frame_alone_and_in_a_batch_agree(practice):
+    with Study(practice) as study:
+        track = study.tracks[0]
+        media, block = study.media_of(track), study.feature_blocks(track.uuid)[1]
+        frame = block.read("keyframes")[0][3]
+        with open_reader(study.locate(media), study.frame_index(media)) as reader:
+            crop = crop_face(reader.read(frame), track_boxes(study, track)[frame], 168)
+    (alone,) = Pretrained(silent).encoder.encode(crop[None])
+    # The cache rounds each cell to 255 levels.
+    np.testing.assert_allclose(block.grids()[3], alone, atol=np.abs(alone).max() / 200)
