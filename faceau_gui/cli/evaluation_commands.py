@@ -50,7 +50,7 @@ def evaluate(
         out.print(text.prior_line(result))
         for point in result.curve:
             out.print(f"Learning from {point.events:,.0f} events: mean F1 {point.mean_f1.text()}")
-        out.print(f"Brackets are 95% intervals. {text.CAUTION}\n")
+        out.print(f"{text.LEGEND} {text.CAUTION}\n")
     out.print(text.audit_line(result.audit))
     if result.audit.frames:
         _print_table(text.HEADER, text.rows(result.audit))

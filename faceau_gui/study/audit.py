@@ -7,9 +7,10 @@ import numpy as np
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.labels import Labels, label_matrix
-from faceau_gui.facs.spans import Origin, Stretch
+from faceau_gui.facs.spans import Origin
 from faceau_gui.learning.decoding import Mask
-from faceau_gui.store.records import Audit, Change
+from faceau_gui.learning.inference import Array
+from faceau_gui.store.records import Audit, Change, Track
 from faceau_gui.study.names import counted
 from faceau_gui.study.project import Study
 from faceau_gui.study.snapshot import Snapshot, TrackSnapshot, covered, uncoded
@@ -64,11 +65,13 @@ def audit_stretches(snapshot: Snapshot) -> list[AuditStretch]:
     return found
 
 
-def touches_audit(study: Study, track: str, stretch: Stretch) -> bool:
-    return any(
-        audit.track == track and audit.first <= stretch[1] and stretch[0] <= audit.last
-        for audit in study.all(Audit)
-    )
+def audits_on(study: Study, track: Track | None) -> list[Audit]:
+    return [audit for audit in study.all(Audit) if track and audit.track == track.uuid]
+
+
+def outside(audits: Sequence[Audit], curve: Array) -> Array:
+    """One of the model's curves, with a gap wherever it must not be seen."""
+    return np.where(covered(audits, len(curve)), np.nan, curve) if audits else curve
 
 
 def audit_labels(item: TrackSnapshot, aus: Sequence[int]) -> Labels:

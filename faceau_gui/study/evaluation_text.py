@@ -7,11 +7,11 @@ from faceau_gui.study.evaluation_scores import Estimate
 from faceau_gui.study.names import counted
 
 HEADER = ("AU", "Events", "Present", "Absent", "Precision", "Recall", "F1", "Verdict")
+LEGEND = "Present and Absent count frames, and brackets are 95% intervals."
 CAUTION = "The frames that a coder or a query chose are not a random sample: quote the audit."
 
 
 def rows(accuracy: Accuracy) -> list[Sequence[str]]:
-    """Present and Absent count frames."""
     return [
         (
             f"AU{score.au}",

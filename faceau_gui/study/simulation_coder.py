@@ -19,8 +19,8 @@ COSTS = {
     "look": 1,  # N
     "reject": 1,  # Backspace
     "move edge": 2,  # go to the frame, [ or ]
-    "accept": 1,  # Return, for a suggestion whose edges were moved
-    "accept rest": 2,  # Ctrl+Return, Return
+    "accept": 1,  # Return
+    "accept rest": 5,  # Ctrl+Return, 0 for any confidence, Tab, Down for every AU, Return
     "query": 2,  # Q, V
     "finish media": 3,  # Ctrl+A, V, Ctrl+PgDown
     "finish part": 4,  # go to its start, I, go to its end, V
@@ -67,14 +67,16 @@ class TrackCoder:
 
     def finish(self, part: Stretch, suggested: Mapping[int, Sequence[Suggestion]]) -> None:
         """Look at every suggestion, code what the model missed, and mark the rest absent."""
-        whole, untouched = part == (0, len(self.truth) - 1), False
+        whole, untouched = part == (0, len(self.truth) - 1), 0
         for column, au in enumerate(self.aus):
             offers = [(max(s.first, part[0]), min(s.last, part[1])) for s in suggested.get(au, ())]
             offers = [offer for offer in offers if offer[0] <= offer[1]]
             self.deeds["return to part"] += bool(offers) and not whole
             for offer in offers:
-                untouched |= self._review(column, offer)
-        self.deeds["accept rest"] += untouched
+                untouched += self._review(column, offer)
+        self.deeds.update(
+            {"accept rest": 1} if untouched > COSTS["accept rest"] else {"accept": untouched}
+        )
         self.deeds["finish media" if whole else "finish part"] += 1
         self._complete(part)
 

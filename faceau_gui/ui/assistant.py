@@ -32,6 +32,7 @@ class Assistant(QObject):
         self._session = session
         self.hidden = session.coder.blind
         self.others_shown = False
+        self.in_audit = False
         self._hiding = False  # by choice, where blind mode leaves one
         self.view = TrackSuggestions()
         self.candidate: Candidate | None = None
@@ -51,7 +52,7 @@ class Assistant(QObject):
     def others(self) -> list[Span]:
         """The other coders' events that show on this track."""
         session = self._session
-        if not (self.others_shown and session.track) or session.coder.blind:
+        if not (self.others_shown and session.track) or session.coder.blind or self.in_audit:
             return []
         spans, coder = session.study.spans(session.track.uuid), session.coder.uuid
         return [span for span in spans if span.coder != coder and span.state is State.PRESENT]
@@ -82,6 +83,11 @@ class Assistant(QObject):
     def toggle_hidden(self) -> None:
         self._hiding = not self._hiding
         self._follow_hiding()
+
+    def set_in_audit(self, inside: bool) -> None:
+        self.in_audit = inside
+        self._follow_hiding()
+        self.changed.emit()
 
     def hold(self, event: Suggestion, *, from_model: bool = True) -> Candidate:
         self._session.set_au(event.au)
@@ -151,7 +157,7 @@ class Assistant(QObject):
     def propose_around(self, apex: int) -> None:
         """Offer the event whose peak the coder has marked."""
         session, lane = self._session, self._session.lane()
-        if session.coder.blind:
+        if session.coder.blind or self.in_audit:
             raise NotHere("No edges are proposed in blind mode. Code the event, then its apex")
         probability = self.view.probability.get(lane.au)
         stretch = propose_event(
@@ -206,7 +212,7 @@ class Assistant(QObject):
         self._refresh()
 
     def _follow_hiding(self) -> None:
-        if self.hidden != (self._hiding or self._session.coder.blind):
+        if self.hidden != (self._hiding or self._session.coder.blind or self.in_audit):
             self.hidden = not self.hidden
             self._start_over()
             self.hiding_changed.emit()

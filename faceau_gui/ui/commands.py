@@ -10,6 +10,7 @@ from faceau_gui.ui.action_set import Table
 from faceau_gui.ui.dialogs import forms
 from faceau_gui.ui.dialogs.keys import KeysForm
 from faceau_gui.ui.dialogs.scheme import SchemeForm
+from faceau_gui.ui.model.auditor import DrawAuditForm
 from faceau_gui.ui.player.face_picker import Purpose
 from faceau_gui.ui.theme import is_dark
 
@@ -128,6 +129,17 @@ def command_table(w: "MainWindow") -> Table:
             Do("hide", "Hide suggestions", "H", assistant.toggle_hidden, on=lambda: assistant.hidden),
             Do("curves", "Show probability curves", "Shift+H", lambda: w.timeline.lanes.toggle_curves(), on=lambda: w.timeline.lanes.curves),
             Do("pause_training", "Pause or resume training", "Ctrl+T", lambda: learner.set_paused(not learner.paused), "pause-circle-outline|play-circle-outline", lambda: learner.paused),
+        ],
+        "&Model": [
+            Do("model", "Accuracy and settings", "F8", lambda: w.model.present()),
+            Do("evaluate", "Measure the accuracy again", "Shift+F8", lambda: w.model.present(afresh=True)),
+            Do("next_prior", "Next label prior: centred, paper, off", "Ctrl+Shift+P", lambda: w.model.next_prior()),
+            None,
+            Do("draw_audit", "Draw an audit…", "Ctrl+9", lambda: DrawAuditForm(w, session).open()),
+            Do("next_audit", "Next audit clip", "F9", w.auditor.next),
+            Do("review_audit", "Audit clip reviewed: the rest is absent", "Shift+F9", w.auditor.review),
+            Do("auditing", "Auditing: the model is hidden everywhere", "Ctrl+F9", w.auditor.toggle, on=lambda: w.auditor.auditing),
+            Do("release_audit", "Release the audit for training", "Ctrl+Shift+F9", w.auditor.release),
         ],
         "St&udy": [
             Do("scheme", "AUs and rules…", "Ctrl+U", lambda: SchemeForm(w, session.study).open()),

@@ -19,6 +19,8 @@ from faceau_gui.ui.explore.window import ExploreWindow
 from faceau_gui.ui.face_data import FaceData
 from faceau_gui.ui.file_actions import FileActions
 from faceau_gui.ui.lab.lab import Lab
+from faceau_gui.ui.model.auditor import Auditor
+from faceau_gui.ui.model.window import ModelWindow
 from faceau_gui.ui.panels.media_list import MediaList
 from faceau_gui.ui.panels.tabs import PanelTabs
 from faceau_gui.ui.player.player import Player
@@ -48,6 +50,7 @@ class MainWindow(QMainWindow):
         self.selection = selection = Selection(session)
         self.assistant = assistant = Assistant(session)
         self.editor = editor = Editor(session, selection, assistant)
+        self.auditor = Auditor(session, selection, assistant)
         self.faces = FaceData(session)
         self.files = FileActions(self, session)
         self.commands = actions = ActionSet(self, command_table(self), session.reporting)
@@ -69,6 +72,7 @@ class MainWindow(QMainWindow):
             session.playback.changed,
             session.analyser.changed,
             self.player.view.look_changed,
+            assistant.hiding_changed,
         ):
             signal.connect(actions.show_states)
         self._restore()
@@ -87,6 +91,10 @@ class MainWindow(QMainWindow):
             lambda faces: self.focus_panel(self.panels.gallery).show_faces(faces),
         )
         return ExploreWindow(self, links, self.commands)
+
+    @cached_property
+    def model(self) -> ModelWindow:
+        return ModelWindow(self, self.session, self.commands)
 
     def cancel(self) -> None:
         self.banner.hide()

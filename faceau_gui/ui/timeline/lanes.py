@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QToolTip
 
 from faceau_gui.facs.spans import Span, State, Stretch, gaps
 from faceau_gui.store.records import Coder
+from faceau_gui.study.audit import audits_on, outside
 from faceau_gui.study.suggestions import Readiness, Suggestion
 from faceau_gui.ui.assistant import Assistant
 from faceau_gui.ui.descriptions import describe, short_need
@@ -102,11 +103,12 @@ class Lanes(Strip):
         painter.setFont(small)
 
     def draw_frames(self, painter: QPainter, scale: Scale) -> None:
+        audits = audits_on(self.session.study, self.session.track)
         for au in self._aus:
             top, lane = self.top_of(au), self.session.lane(au)
             if self.curves and (values := self._assistant.view.probability.get(au)) is not None:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                path = curve(values, scale, top + LANE - 2.5, LANE - 5)
+                path = curve(outside(audits, values), scale, top + LANE - 2.5, LANE - 5)
                 painter.strokePath(path, QPen(faded(au_colour(au), 0.6), 1))
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             for span in in_view((s for s in lane.spans if s.state is not State.PRESENT), scale):

@@ -7,7 +7,7 @@ from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
 from faceau_gui.facs.spans import UNGRADED, Span, State
 from faceau_gui.study.suggestions import Suggestion
-from faceau_gui.ui.theme import Role, au_colour, colour, faded
+from faceau_gui.ui.theme import WARNING, Role, au_colour, colour, faded
 from faceau_gui.ui.timeline.viewport import Scale
 
 LANE = 22
@@ -35,6 +35,12 @@ def draw_absent(painter: QPainter, area: QRectF) -> None:
 
 def draw_unscorable(painter: QPainter, area: QRectF) -> None:
     painter.fillRect(area, QBrush(faded(colour(Role.Text), 0.5), Qt.BrushStyle.DiagCrossPattern))
+
+
+def draw_audit(painter: QPainter, area: QRectF) -> None:
+    painter.setPen(QPen(WARNING, 1, Qt.PenStyle.DashLine))
+    painter.setBrush(faded(WARNING, 0.09))
+    painter.drawRect(area)
 
 
 def draw_present(painter: QPainter, area: QRectF, tint: QColor) -> None:

@@ -10,9 +10,11 @@ from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
+from faceau_gui.study.audit import audits_on
 from faceau_gui.ui.selection import Selection
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.theme import PLAYHEAD, Role, colour, faded
+from faceau_gui.ui.timeline.marks import draw_audit
 from faceau_gui.ui.timeline.viewport import HEADER, Scale, Viewport
 
 
@@ -34,6 +36,7 @@ class Strip(QWidget):
         self.session, self.selection, self.viewport = session, selection, viewport
         self._cache: QPixmap | None = None
         session.track_opened.connect(self.redraw)
+        session.media_changed.connect(self.redraw)
         session.playback.sought.connect(self.update)
         selection.changed.connect(self.update)
 
@@ -74,6 +77,7 @@ class Strip(QWidget):
                 painter.setClipRect(body)
                 if self.session.track:
                     self.draw_frames(painter, scale)
+                    self._draw_audits(painter, scale)
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._cache)
             if self.session.track:
@@ -88,6 +92,11 @@ class Strip(QWidget):
             viewport.show(viewport.start - shift * viewport.span, viewport.span)
         else:
             viewport.zoom(1.002 ** turn.y(), self.scale.frame(max(HEADER, event.position().x())))
+
+    def _draw_audits(self, painter: QPainter, scale: Scale) -> None:
+        for audit in audits_on(self.session.study, self.session.track):
+            if scale.shows(audit.first, audit.last):
+                draw_audit(painter, scale.rect(audit.first, audit.last, -1, self.height() + 2))
 
     def _draw_cursors(self, painter: QPainter, scale: Scale) -> None:
         if (stretch := self.selection.stretch) and scale.shows(*stretch):

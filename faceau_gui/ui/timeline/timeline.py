@@ -103,6 +103,7 @@ class _Legend(QWidget):
             ("unknown", marks.draw_unknown),
             ("suggested", lambda painter, area: marks.draw_suggested(painter, area, grey)),
             ("unscorable", marks.draw_unscorable),
+            ("audit", marks.draw_audit),
         )
         font = self.font()
         font.setPointSizeF(0.85 * font.pointSizeF())

@@ -1,0 +1,1 @@
+"""The Model window and the audit."""
