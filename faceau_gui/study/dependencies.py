@@ -60,6 +60,10 @@ class Estimate:
         return self.source.label + (f" ({description})" if description else "")
 
     @property
+    def short_name(self) -> str:
+        return ", ".join(filter(None, (self.source.label, self.scope.chosen.group)))
+
+    @property
     def lifts(self) -> Shares:
         return ratio(self.probabilities, self.base_rates)
 
@@ -71,10 +75,10 @@ class Estimate:
         counts, (given, other) = self.counts, (self.counts.aus[index] for index in cell)
         unit = self.base_rates[cell] if lift else 1
         value = (self.lifts if lift else self.probabilities)[cell]
-        lines = [f"{self.name}: " + ("no value" if np.isnan(value) else f"{value:.2f}")]
+        lines = [f"{self.short_name}: " + ("no value" if np.isnan(value) else f"{value:.2f}")]
         if not counts.given_present[cell]:
             return [*lines, f"No frame has AU{given} present and AU{other} known"]
-        if self.source is not Source.RBM and np.isfinite(value):
+        if self.source is not Source.RBM and np.isfinite(value) and given != other:
             low, high = counts.intervals[:, cell[0], cell[1]] / unit
             lines[0] += f" (95% interval {low:.2f}–{high:.2f})"
         return [

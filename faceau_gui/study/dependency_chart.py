@@ -84,7 +84,7 @@ class DependencyRequest:
             return int(shown[cell[0]]), int(shown[cell[1]])
 
         def clips(cell: Cell) -> list[Query]:
-            lists = [(side.name, side.events(place(cell))) for side in sides]
+            lists = [(side.short_name, side.events(place(cell))) for side in sides]
             return [
                 replace(clip, reason=f"{clip.reason} · {name}") if others else clip
                 for name, found in lists

@@ -25,11 +25,11 @@ def combination_chart(scope: Scope, progress: Progress = silent) -> Chart:
     frames = np.array([combination.frames for combination in found])
     stretches = np.array([len(combination.runs.heads) for combination in found])
     shares = frames / max(total, 1)
-    member = np.array([np.isin(aus, c.aus) for c in found]).reshape(len(found), len(aus))
+    member = np.array([np.isin(aus, c.aus) for c in found], bool).reshape(len(found), len(aus))
     top = np.ceil(shares.max(initial=0.01) * 25) / 25
     heatmap = Heatmap(
         _titled("Commonest combinations", scope),
-        f"Of {counted(total, 'frame')} with all these AUs coded."
+        f"Of {counted(total, 'frame')} on which every AU that occurs is coded."
         f"  Thin: seen fewer than {FEW_EVENTS} times.",
         names,
         [f"({count:,}×)" for count in stretches],
@@ -39,13 +39,14 @@ def combination_chart(scope: Scope, progress: Progress = silent) -> Chart:
         np.where(member, shares[:, None], np.nan),
         member & (stretches < FEW_EVENTS)[:, None],
         Scale("Share of frames", np.linspace(0, top, 5).round(2).tolist()),
-        blank="",
+        blank="·",
     )
 
     def describe(cell: Cell) -> str:
         row = cell[0]
         return (
-            f"{names[row]} and nothing else\n{frames[row]:,} of {counted(total, 'frame')}"
+            f"{names[row]} without the other AUs that occur\n"
+            f"{frames[row]:,} of {counted(total, 'frame')}"
             f" ({shares[row]:.1%}), seen {counted(stretches[row], 'time')}"
         )
 

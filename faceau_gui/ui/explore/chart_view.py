@@ -12,11 +12,11 @@ from faceau_gui.ui.explore.choices import Choices
 from faceau_gui.ui.explore.figure import Figure
 from faceau_gui.ui.explore.matrix import Matrix
 from faceau_gui.ui.explore.view import SIDE_WIDTH, Links, View
-from faceau_gui.ui.panels.clip_list import place_of
+from faceau_gui.ui.panels.clip_list import ClipList, place_of
 from faceau_gui.ui.theme import WARNING
 from faceau_gui.ui.widgets import TwoLines, column, label, row, tooltip
 
-_MOST_LISTED = 2000
+_MOST_LISTED, _PREVIEW = 2000, 104
 _HOW = "Click a cell to list its events and play the first. Arrows move, and Return plays the next."
 
 
@@ -34,9 +34,14 @@ class ChartView(View):
         self.events.setUniformItemSizes(True)
         self.events.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.events.setItemDelegate(TwoLines(self.events))
+        # On a small screen this window covers the player, so the event plays here too.
+        self.preview = ClipList(self.session, _PREVIEW, looping=True)
+        self.preview.setItemDelegate(TwoLines(self.preview, _PREVIEW))
+        self.preview.setFixedHeight(_PREVIEW + 8)
+        self.preview.hide()
         side = QWidget()
         side.setFixedWidth(SIDE_WIDTH)
-        side.setLayout(column(self.choices, self.details, self.events, spacing=8))
+        side.setLayout(column(self.choices, self.details, self.preview, self.events))
         figure = column(self.or_hint(self.matrix), self.warning)
         figure.setStretch(0, 1)
         self.setLayout(row(figure, side, margin=8, spacing=10))
@@ -81,6 +86,7 @@ class ChartView(View):
         clips = [clip for clip in found[:_MOST_LISTED] if clip.track in tracks]
         if clips != self.clips:
             self.clips = []
+            self.preview.hide()
             self.events.clear()
             self.clips = clips
             for clip in clips:
@@ -98,4 +104,8 @@ class ChartView(View):
         if self.clips and (chosen := self.events.selectedIndexes()):
             clip = self.clips[chosen[0].row()]
             with self.session.reporting():
+                self.preview.show_queries(
+                    [clip], [f"Event {chosen[0].row() + 1} of {len(self.clips):,}"]
+                )
+                self.preview.show()
                 self.session.show_stretch(clip.track, (clip.first, clip.last), clip.aus[0])

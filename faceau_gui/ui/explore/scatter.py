@@ -59,7 +59,7 @@ class Scatter(Figure):
             sheet.painter.setPen(sheet.rule)
             sheet.painter.drawRect(box)
             places = layout * (side - 20) + (box.left() + 10, box.top() + 10)
-            self._draw_points(sheet, places, 2.2 + side / 400)
+            self._draw_points(sheet, places, 1.6 + side / 400)
             if not sheet.paper:
                 self.places[name] = places
         if bar:
@@ -80,6 +80,7 @@ class Scatter(Figure):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         lasso, self._lasso = self._lasso, QPolygonF()
+        lasso.append(event.position())
         bounds = lasso.boundingRect()
         self.chosen = sorted(
             {
@@ -109,8 +110,13 @@ class Scatter(Figure):
 
     def _draw_points(self, sheet: Sheet, places: np.ndarray, radius: float) -> None:
         points = [QPointF(*place) for place in places.tolist()]
-        for face in np.argsort(self._colours.layers, kind="stable").tolist():
+        # Within a layer the order is shuffled, so that no colour always covers another.
+        shuffle = np.random.default_rng(0).random(len(points))
+        for face in np.lexsort((shuffle, self._colours.layers)).tolist():
             _dot(sheet, points[face], self._colours.points[face], radius)
+        for name, faces in self._colours.named.items():
+            x, y = np.median(places[faces], axis=0)
+            sheet.text(QRectF(x - 40, y - 8, 80, 16), name, size=10)
         if not sheet.paper:
             sheet.painter.setPen(QPen(sheet.ink, 1.2))
             for face in self.chosen + ([] if self.hovered is None else [self.hovered]):
@@ -173,7 +179,12 @@ class Scatter(Figure):
 
 
 def _dot(sheet: Sheet, place: QPointF, fill: QColor | None, radius: float) -> None:
-    sheet.painter.setPen(QPen(faded(_GREY, 0.7), 0.5 if fill else 0.8))
-    sheet.painter.setBrush(fill or Qt.BrushStyle.NoBrush)
+    if fill is None:
+        sheet.painter.setPen(QPen(_GREY, 0.8))
+        for arm in (QPointF(radius, radius) * 0.7, QPointF(radius, -radius) * 0.7):
+            sheet.painter.drawLine(place - arm, place + arm)
+        return
+    sheet.painter.setPen(QPen(faded(_GREY, 0.7), 0.5))
+    sheet.painter.setBrush(fill)
     sheet.painter.drawEllipse(place, radius, radius)
     sheet.painter.setBrush(Qt.BrushStyle.NoBrush)

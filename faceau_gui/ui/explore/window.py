@@ -5,7 +5,7 @@ from typing import cast
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QProgressBar, QTabWidget, QWidget
 
 from faceau_gui.ui.explore.bases_view import BasesView
 from faceau_gui.ui.explore.dependency_view import DependencyView
@@ -38,7 +38,13 @@ class ExploreWindow(QMainWindow):
         exports = QWidget()
         buttons = (tool_button(actions[f"explore_{kind}"], kind.upper()) for kind in _KINDS)
         exports.setLayout(row(label("Export", muted=True), *buttons))
+        self._progress = QProgressBar()
+        self._progress.setFixedWidth(220)
+        self.statusBar().addPermanentWidget(self._progress)
         self.statusBar().addPermanentWidget(exports)
+        self._progress.hide()
+        session.plotter.progressed.connect(self._progressed)
+        session.plotter.idle.connect(self._progress.hide)
         own = [name for name in actions if name.startswith("explore_")]
         self.addActions([actions[name] for name in (*own, *_SHARED_COMMANDS)])
         QShortcut(QKeySequence.StandardKey.Cancel, self, self.close)
@@ -56,6 +62,7 @@ class ExploreWindow(QMainWindow):
         self.show()
         self.raise_()
         self.activateWindow()
+        view.setFocus()
 
     def choose_export(self, kind: str) -> None:
         view, project = self.view, self._session.study.path
@@ -65,6 +72,12 @@ class ExploreWindow(QMainWindow):
         start = project.with_name(f"{project.stem}-{name}.{kind}")
         if path := ask_save_name(self, f"Export {name}", start, f"{kind.upper()} (*.{kind})"):
             view.export(path)
+
+    def _progressed(self, what: str, done: int, total: int) -> None:
+        self._progress.setFormat(what)
+        self._progress.setMaximum(total)
+        self._progress.setValue(done)
+        self._progress.show()
 
     def _say(self, text: str) -> None:
         self.statusBar().showMessage(text, _MESSAGE_MS)

@@ -10,7 +10,7 @@ from faceau_gui.ui.panels.panel import Panel
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import ElidedLabel, column
 
-_CAPTION = "P(column | row), from codes. Click to play events."
+_CAPTION = "P(column | row). Thin: few events. Click to play them."
 
 
 class DependencyPanel(Panel):
