@@ -1,6 +1,5 @@
 """Edges proposed from an apex, against human, scripted and model-labelled events."""
 
-import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from faceau_gui.facs.codes import action_unit
 from faceau_gui.facs.labels import runs
 from faceau_gui.facs.spans import Stretch
 from faceau_gui.learning.appearance import region_signal
-from faceau_gui.learning.edges import Convention, activation, edges_of, find_edges
+from faceau_gui.learning.edges import CodedEvent, Convention, activation, find_edges, fit_convention
 from faceau_gui.practice.script import write_script
 from faceau_gui.study.adding import AddOptions, add_sources, inspect_sources
 from faceau_gui.study.batch import analyse_tracks, train
@@ -61,12 +60,18 @@ def run(shared: Path) -> list[str]:
 def signer_lines(shared: Path) -> list[str]:
     tuning, held_out = signer_events(shared, TUNING), signer_events(shared, HELD_OUT)
     back, on = np.median([(e.apex - e.first, e.last - e.apex) for e in tuning], 0).astype(int)
-    plain, fitted = _tuned(_projection, tuning), _tuned(_ours, tuning)
+    plain = _tuned(_projection, tuning)
+    fitted = fit_convention(
+        [
+            CodedEvent(activation(e.signal, e.apex, e.fps), e.apex, e.fps, (e.first, e.last))
+            for e in tuning
+        ]
+    )
     methods: dict[str, Callable[[Event], Stretch]] = {
         "fixed length": lambda e: (e.apex - back, e.apex + on),
         "neutral-to-peak projection, tuned": lambda e: _projection(e)(plain),
-        f"ours, tuned to {fitted}": lambda e: find_edges(e.signal, e.apex, e.fps, None, fitted),
-        "ours, as in the window": lambda e: find_edges(e.signal, e.apex, e.fps),
+        f"ours, learned {fitted}": lambda e: find_edges(e.signal, e.apex, e.fps, None, fitted),
+        "ours, before any event is coded": lambda e: find_edges(e.signal, e.apex, e.fps),
     }
     return [
         _line(f"Human-labelled signer, {half}, {name}", _errors(list(map(method, events)), events))
@@ -155,11 +160,6 @@ def _projection(event: Event) -> Callable[[Convention], Stretch]:
     return edges
 
 
-def _ours(event: Event) -> Callable[[Convention], Stretch]:
-    """The two steps of `find_edges`, so that tuning repeats only the second."""
-    return partial(edges_of, activation(event.signal, event.apex, event.fps), event.apex, event.fps)
-
-
 def _tuned(method: Method, events: Sequence[Event]) -> Convention:
     proposals = list(map(method, events))
 
@@ -185,7 +185,3 @@ def _line(what: str, errors: np.ndarray) -> str:
         f"{what}: median error {np.median(errors):g} frames (onset {onset:g}, offset {offset:g}),"
         f" mean {errors.mean():.1f}, {(errors <= 1).mean():.0%} within 1, {len(errors)} events"
     )
-
-
-if __name__ == "__main__":
-    print(*run(Path(sys.argv[1])), sep="\n")

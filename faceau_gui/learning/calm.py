@@ -20,7 +20,7 @@ class Measure(IntEnum):
     EYES = 4  # the same, which closing lids lower
 
 
-_UNREST_WEIGHTS = np.array([1.0, 1.0, 0.25, 1.0, -0.5], np.float32)
+_UNREST_WEIGHTS = np.array([0.5, 1.0, 0.25, 1.5, -0.5], np.float32)
 # Change counts as the distance that it would cover in this time.
 _CHANGE_SECONDS = 0.06
 _CALM_SECONDS = 0.2

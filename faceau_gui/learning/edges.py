@@ -4,6 +4,7 @@ The signal is projected on the direction from rest to the apex, so that other mo
 count. The edges are where that curve has fallen most of the way back.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,6 +26,10 @@ _STANDS_OUT = 1.5
 # A curve that falls below the first share and then rises by the second has begun another event.
 _VALLEY, _REBOUND = 0.55, 0.3
 _MODEL_WEIGHT = 0.8
+_SHARES = np.arange(1, 16) / 20
+_LEADS = np.array([0, 1, -1])
+_WORST_ERROR = 3  # frames; a proposal further off has failed for another reason
+_LEAST_EVENTS = 8
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,31 @@ class Convention:
 
 FACS = Convention(onset=0.25, offset=0.3)
 """From the first visible trace to the last."""
+
+
+@dataclass(frozen=True)
+class CodedEvent:
+    """The activation around an event, and the edges that a person gave it."""
+
+    curve: Curve
+    apex: int
+    fps: float
+    edges: Stretch
+
+
+def fit_convention(events: Sequence[CodedEvent]) -> Convention:
+    """The convention that comes closest to these events' edges; FACS while they are few."""
+    if len(events) < _LEAST_EVENTS:
+        return FACS
+    # Leads × edges × shares. Ties go to the shares nearest FACS's.
+    loss = np.zeros((len(_LEADS), 1, 1)) + np.abs(_SHARES - [[FACS.onset], [FACS.offset]]) / 10
+    for event in events:
+        found = [edges_of(event.curve, event.apex, event.fps, Convention(s, s)) for s in _SHARES]
+        errors = np.subtract(found, event.edges).T - _LEADS[:, None, None]
+        loss += np.minimum(np.abs(errors), _WORST_ERROR)
+    best = loss.min(2).sum(1).argmin()
+    onset, offset = _SHARES[loss[best].argmin(1)].tolist()
+    return Convention(onset, offset, int(_LEADS[best]))
 
 
 def find_edges(

@@ -9,15 +9,23 @@ from numpy.typing import NDArray
 
 from faceau_gui.facs.codes import NEUTRAL
 from faceau_gui.facs.labels import runs
-from faceau_gui.facs.spans import State, Stretch
+from faceau_gui.facs.spans import Origin, Span, State, Stretch
 from faceau_gui.learning import appearance, calm
-from faceau_gui.learning.edges import find_edges
+from faceau_gui.learning.edges import (
+    FACS,
+    CodedEvent,
+    Convention,
+    activation,
+    find_edges,
+    fit_convention,
+)
 from faceau_gui.progress import Progress, silent
 from faceau_gui.study.cache import BLOCK_FRAMES, MINIATURE_SIZE, CacheMiss, FeatureBlock
-from faceau_gui.study.snapshot import TrackSnapshot
+from faceau_gui.study.snapshot import Snapshot, TrackSnapshot
 
 # Frames on each side of an apex. It bounds the time that one key press takes.
 _REACH = 250
+_HABIT_EVENTS = 40
 # Measures are cached under this name, so it must change when they do.
 _MEASURES = "movement-1"
 
@@ -51,23 +59,66 @@ def propose_neutral(item: TrackSnapshot, progress: Progress = silent) -> int | N
 
 
 def propose_event(
-    item: TrackSnapshot, apex: int, region: str, probability: NDArray[np.floating] | None = None
+    item: TrackSnapshot,
+    apex: int,
+    region: str,
+    probability: NDArray[np.floating] | None = None,
+    convention: Convention = FACS,
 ) -> Stretch | None:
     """The onset and offset of the movement that peaks at `apex` in a region of REGION_ROWS.
 
     `probability` is the model's curve for the AU. An event never crosses a lost face.
     """
+    if (around := _signal_around(item, apex, region)) is None:
+        return None
+    start, signal = around
+    curve = None if probability is None else probability[start : start + len(signal)]
+    onset, offset = find_edges(signal, apex - start, item.media.fps, curve, convention)
+    return start + onset, start + offset
+
+
+class EdgeHabits:
+    """Learns where one coder puts edges, from their events that have an apex. For one thread."""
+
+    def __init__(self) -> None:
+        self._seen: dict[Span, CodedEvent | None] = {}
+
+    def fit(self, snapshot: Snapshot, coder: str, progress: Progress = silent) -> Convention:
+        regions = {entry.au: entry.region for entry in snapshot.scheme}
+        # An accepted suggestion's edges are the model's, and say nothing of the coder.
+        own = [
+            (item, span, span.apex)
+            for item in snapshot.tracks
+            for span in item.spans
+            if span.coder == coder and span.au in regions and span.apex is not None
+            if span.origin is not Origin.ACCEPTED
+        ]
+        # UUIDs are random and fixed, so one more event changes the sample by one at most.
+        sample = sorted(own, key=lambda entry: entry[1].uuid)[:_HABIT_EVENTS]
+        earlier, self._seen = self._seen, {}
+        for item, span, apex in sample:
+            progress("Learning where you put edges", 0, 0)
+            self._seen[span] = earlier.get(span) or _coded_event(item, span, apex, regions[span.au])
+        return fit_convention(list(filter(None, self._seen.values())))
+
+
+def _coded_event(item: TrackSnapshot, span: Span, apex: int, region: str) -> CodedEvent | None:
+    if (around := _signal_around(item, apex, region)) is None:
+        return None
+    (start, signal), fps = around, item.media.fps
+    curve = activation(signal, apex - start, fps)
+    return CodedEvent(curve, apex - start, fps, (span.first - start, span.last - start))
+
+
+def _signal_around(item: TrackSnapshot, apex: int, region: str) -> tuple[int, Values] | None:
+    """The first frame and the look of the region, for as long as the face is seen unbroken."""
     if item.media.stills:
         return None
     start, stop = max(0, apex - _REACH), min(apex + _REACH + 1, item.media.frame_count)
     has_face, faces = _miniatures(item.blocks, start, stop)
     for first, last in runs(has_face):
         if first <= apex - start <= last:
-            signal = appearance.region_signal(faces[first : last + 1], region)
-            start += first
-            curve = None if probability is None else probability[start : start + len(signal)]
-            onset, offset = find_edges(signal, apex - start, item.media.fps, curve)
-            return start + onset, start + offset
+            return start + first, appearance.region_signal(faces[first : last + 1], region)
     return None
 
 

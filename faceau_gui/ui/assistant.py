@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
 from faceau_gui.errors import NotHere
 from faceau_gui.facs.spans import Origin, Span, State, Stretch
+from faceau_gui.learning.edges import FACS, Convention
 from faceau_gui.study import passes
-from faceau_gui.study.movement import propose_event
+from faceau_gui.study.movement import EdgeHabits, propose_event
 from faceau_gui.study.names import counted
+from faceau_gui.study.snapshot import Snapshot
 from faceau_gui.study.suggestions import Suggestion, TrackSuggestions
 from faceau_gui.ui.session import Session
 
@@ -35,9 +38,11 @@ class Assistant(QObject):
         self.in_audit = False
         self._hiding = False  # by choice, where blind mode leaves one
         self.view = TrackSuggestions()
+        self._habits, self._convention = EdgeHabits(), FACS
         self.candidate: Candidate | None = None
         self._steady: Suggestion | None = None  # under the playhead, and kept through a retrain
         session.learner.fitted.connect(self._fitted)
+        session.learner.fitted.connect(self._learn_habits)
         session.codes_changed.connect(self._codes_changed)
         session.track_opened.connect(self._start_over)
         session.media_changed.connect(self._follow_hiding)
@@ -160,9 +165,8 @@ class Assistant(QObject):
         if session.coder.blind or self.in_audit:
             raise NotHere("No edges are proposed in blind mode. Code the event, then its apex")
         probability = self.view.probability.get(lane.au)
-        stretch = propose_event(
-            session.snapshot(), apex, session.entry(lane.au).region, probability
-        )
+        region = session.entry(lane.au).region
+        stretch = propose_event(session.snapshot(), apex, region, probability, self._convention)
         if stretch is None:
             raise NotHere("Edges can be proposed only in video, on a face that is analysed")
         # It stops a frame short of a coded event, which it would otherwise become part of.
@@ -199,6 +203,14 @@ class Assistant(QObject):
                 self.release()
         elif self._steady and self.here() is not self._steady:
             self.release()
+
+    def _learn_habits(self) -> None:
+        session = self._session
+        fit = partial(self._habits.fit, Snapshot.of(session.study), session.coder.uuid)
+        session.previews.submit("habits", fit, self._habits_learned)
+
+    def _habits_learned(self, convention: Convention) -> None:
+        self._convention = convention
 
     def _fitted(self) -> None:
         # The coder may be about to answer the suggestion under the playhead: it must not shift.

@@ -1,7 +1,14 @@
 import numpy as np
 import pytest
 
-from faceau_gui.learning.edges import Convention, find_edges
+from faceau_gui.learning.edges import (
+    FACS,
+    CodedEvent,
+    Convention,
+    edges_of,
+    find_edges,
+    fit_convention,
+)
 
 FPS = 25
 
@@ -61,3 +68,14 @@ def test_a_model_tells_an_au_from_its_company_but_only_if_it_sees_it():
     assert find_edges(values, 115, FPS, probability * np.nan) == (100, 140)
     probability[108:126] = 0.9
     assert find_edges(values, 115, FPS, probability) == (108, 125)
+
+
+def test_a_coders_convention_is_learned_from_their_events():
+    theirs = Convention(onset=0.15, offset=0.6, lead=1)
+    curves = [
+        np.interp(range(200), [100 - rise, 100, 100 + 90 - rise], [0, 1, 0])
+        for rise in range(20, 70, 5)
+    ]
+    events = [CodedEvent(curve, 100, 25, edges_of(curve, 100, 25, theirs)) for curve in curves]
+    assert fit_convention(events) == theirs
+    assert fit_convention(events[:3]) == FACS
