@@ -52,6 +52,7 @@ class Past:
     touched: Mask
     settled: Mask  # choosing one's own side of a conflict changes no code, yet it is news
     conflicts: set[str]
+    rough: bool = False  # the other knows only part of what one merge brought, so `base` is early
 
 
 class LaneHistory(list[Step]):
@@ -62,8 +63,9 @@ class LaneHistory(list[Step]):
     def known_to(self, known: Collection[str], frames: int) -> Past:
         now = np.zeros(frames, np.int64)
         past = Past(now.copy(), np.zeros(frames, bool), np.zeros(frames, bool), set())
-        for step in filter(lambda step: step.changes, self):
+        for step in self:
             is_known = all(uuid in known for uuid in step.edits)
+            past.rough |= not is_known and any(uuid in known for uuid in step.edits)
             records = [r for c in step.changes for r in (c.before, c.after) if isinstance(r, Span)]
             start = min((span.first for span in records), default=0)
             part = slice(start, max((span.last + 1 for span in records), default=0))

@@ -26,8 +26,11 @@ def merge_lane(
     """Our lane and its open conflicts after the merge."""
     frames = len(ours.past.base)
     our_marks, their_marks = signature(ours.spans, frames), signature(theirs.spans, frames)
-    we_changed = (our_marks != ours.past.base) | ours.past.settled
-    they_changed = (their_marks != theirs.past.base) | theirs.past.settled
+    our_base, their_base = ours.past.base, theirs.past.base
+    if ours.past.rough != theirs.past.rough:
+        our_base = their_base = their_base if ours.past.rough else our_base
+    we_changed = (our_marks != our_base) | ours.past.settled
+    they_changed = (their_marks != their_base) | theirs.past.settled
 
     def offers(conflict: Conflict, marks: Signature) -> bool:
         part = _frames(conflict)
@@ -39,7 +42,7 @@ def merge_lane(
     conflicts = []
     for conflict in ours.conflicts:
         part = _frames(conflict)
-        if they_changed[part].any() and offers(conflict, theirs.past.base):
+        if they_changed[part].any() and offers(conflict, their_base):
             they_changed[part] = True  # what it holds is out of date, so it is judged afresh
         else:
             we_changed[part] |= offers(conflict, their_marks)

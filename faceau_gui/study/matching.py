@@ -27,6 +27,7 @@ class Matching:
         self._study, self._other = ours.study, theirs.study
         self.tracks: dict[str, str] = {}
         self.coders: dict[str, str] = {}
+        self.second_users: set[str] = set()  # their coders who took over the name of one of ours
         self.changes: dict[str, Change] = {}
         self.frames: dict[str, StoredFrames] = {}
         self.new_tracks: list[Track] = []  # as the other copy has them
@@ -52,6 +53,11 @@ class Matching:
                 self.coders[coder.uuid] = holders[0]
             else:
                 waiting.append((coder, bool(work) and not holders))
+                continue
+            if coder.uuid in known and not (
+                inherited & theirs[coder.uuid].keys() & ours[self.coders[coder.uuid]].keys()
+            ):
+                self.second_users.add(coder.uuid)
         taken = set(self.coders.values())
         for coder, unheard_of in waiting:
             namesake = None if coder.name == FIRST_CODER else find_coder(self._study, coder.name)

@@ -113,7 +113,6 @@ def _merge_lanes(
     """The changes to codes and conflicts, and the edits of theirs that these account for."""
     study, other = ours.study, theirs.study
     our_conflicts, their_conflicts = _conflicts_by_lane(study), _conflicts_by_lane(other)
-    our_coders = {coder.uuid for coder in study.all(Coder)}
     homes = {span.uuid: LaneKey.of(span) for span in study.all(Span)}
     changes, news = [], {}
     for done, (their_key, history) in enumerate(theirs.lanes.items()):
@@ -126,7 +125,7 @@ def _merge_lanes(
         frames = other.media_of(other.get(Track, their_key.track)).frame_count
         spans, edits = list(other.lane(*their_key)), history.edits
         past = history.known_to(known := ours.lanes[key].edits, frames)
-        if key.coder != their_key.coder and their_key.coder in our_coders:
+        if key.coder != their_key.coder and their_key.coder in matching.second_users:
             # Two people shared one name. What the copy began with is not the second one's work.
             untouched = ~history.known_to(ours.own_edits, frames).touched
             spans, past.base[untouched] = erase(spans, runs(untouched)), 0

@@ -80,10 +80,10 @@ def _methods(study: Study, scope: Scope) -> Iterator[str]:
     )
     if moving:
         rates = listing(f"{rate:g}" for rate in sorted({round(m.fps, 2) for m in moving}))
-        parts.append(
-            f"{counted(len(moving), 'recording')} ({counted(sum(m.frame_count for m in moving), 'frame')},"
-            f" {sum(m.frame_count / m.fps for m in moving) / 60:.1f} minutes, at {rates} frames a second)"
-        )
+        frames = counted(sum(m.frame_count for m in moving), "frame")
+        minutes = sum(m.frame_count / m.fps for m in moving) / 60
+        extent = f"{frames}, {minutes:.1f} minutes, at {rates} frames a second"
+        parts.append(f"{counted(len(moving), 'recording')} ({extent})")
     groups = sorted({study.subject_of(item.track).group for item in scope.tracks} - {""})
     yield (
         f"The study holds {listing(parts or ['no media'])} of"
@@ -91,7 +91,7 @@ def _methods(study: Study, scope: Scope) -> Iterator[str]:
         + (f", in the groups {listing(groups)}." if groups else ".")
     )
     if synthetic := sum(m.synthetic for m in media):
-        yield f"Synthetic faces, not real people, are shown in {synthetic} of the {len(media)} media."
+        yield f"The faces are synthetic in {synthetic} of the {len(media)} media."
     aus = [f"{au} ({name})" for au, name in scope.names.items()]
     yield f"The coding scheme has {counted(len(aus), 'code')}: {listing(aus or ['none'])}."
     if coders := people(study):
@@ -127,7 +127,7 @@ def _model(study: Study, progress: Progress) -> list[Part]:
     snapshot = Snapshot.of(study)
     audit = audited_accuracy(snapshot, progress)
     model = (
-        f"Suggestions come from linear classifiers on DINOv2 features, trained on this study's codes"
+        "Suggestions come from classifiers on DINOv2 features, trained on this study's codes"
         f" with the label prior set to “{snapshot.prior}”. A suggestion is never counted as a code."
     )
     if audit.mean_f1.value is None:

@@ -50,7 +50,7 @@ class Lab(QObject):
         self.window.progress.take_back()
 
     def next_assigned(self) -> None:
-        """Select the next stretch that is assigned to this coder and not fully coded in this pass."""
+        """Select this coder's next assigned stretch that is not fully coded in this pass."""
         session = self._session
         place = session.require_track().uuid, session.playback.wanted
         if self._main.selection.stretch is None:

@@ -1,6 +1,5 @@
 """The Reliability tab: the table for a paper, kept up to date as codes change."""
 
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
@@ -38,8 +37,11 @@ class ReliabilityView(LabView):
         if (pair := self.coders.pair(self.session.study)) is None:
             self.show_hint(NEEDS_TWO)
             return
-        measure = partial(reliability, pair=pair, **self._choices())
-        self.compute(lambda study, progress: measure(study, progress=progress), self._show)
+        choices = self._choices()
+        self.compute(
+            lambda study, progress: reliability(study, pair, progress=progress, **choices),
+            self._show,
+        )
 
     def write_report(self, path: Path) -> None:
         session, project, choices = self.session, self.session.study.path, self._choices()

@@ -34,7 +34,7 @@ class LabView(Panel):
     def compute(
         self, work: Callable[[Study, Progress], Result], done: Callable[[Result], object]
     ) -> None:
-        """In a worker, on its own read-only view. A result that an edit has overtaken is dropped."""
+        """In a worker, on a read-only view. A result that an edit has overtaken is dropped."""
         study = self.session.study
         revision, path = study.revision, study.path
 
@@ -81,7 +81,8 @@ class SheetTable(QTableView):
     picked = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__(showGrid=False, alternatingRowColors=True, wordWrap=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAlternatingRowColors(True)
         self._model = _SheetModel(self)
         self.setModel(self._model)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)

@@ -1,0 +1,84 @@
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel
+
+from faceau_gui.facs.spans import Origin
+from faceau_gui.study import assignments
+from faceau_gui.study.coding import choose_coder
+from faceau_gui.study.project import Study
+from tests.lab_studies import code, copy_of, read
+from tests.studies import new_study
+
+
+def origins(coder):
+    return [span.origin for span in coder.session.lane().spans]
+
+
+def test_blind_mode_hides_the_model_and_stays_with_the_coder(coder, open_window):
+    window, study = coder.window, coder.study
+    lead = coder.session.coder.name
+    assignments.assign(study, "Bob", {study.tracks[0].uuid: [(40, 60)]})
+    choose_coder(study, "Bob")
+    coder.choose_au(12)
+    coder.select(0, 9)
+    coder.press("Shift+V", "Ctrl+Shift+B")
+    assert window.assistant.view.probability and window.assistant.others()
+
+    coder.press("Ctrl+B", "H", "Ctrl+1", "Ctrl+R", "W", "F6", "Ctrl+G", "P")
+    coder.select(70, 80)
+    coder.press("Shift+V")
+    assert origins(coder) == [Origin.ASSISTED_REVIEW, Origin.BLIND, Origin.REVIEW]
+    assert coder.spans()[1] == (40, 60, "present")
+    assert not window.assistant.view.probability and not window.assistant.others()
+    assert window.panels.currentWidget() is window.panels.events
+    assert [w for w in QApplication.topLevelWidgets() if w.isVisible()] == [window]
+
+    choose_coder(study, lead)
+    assert not window.assistant.hidden and window.commands["gallery"].isEnabled()
+    choose_coder(study, "Bob")
+    window.close()
+    again = open_window(study.path).window
+    assert again.assistant.hidden and again.status.training.text() == "Blind"
+    assert not again.commands["export_suggestions"].isEnabled()
+
+
+def test_merging_settling_and_adjudicating_in_the_window(open_window, tmp_path):
+    with new_study(tmp_path, "a.mp4") as study:
+        code(study, "Ann", "0110000000")
+        with copy_of(study, "other") as other:
+            code(other, "<b>Bob", "0011000110")
+            code(other, "Ann", "0CC0000000")
+        code(study, "Ann", "0BB0000000")
+    coder = open_window(study.path)
+    lab, study = coder.window.lab.window, coder.study
+    coder.press("Ctrl+Shift+K")
+    lab.merge.merge([other.path])
+    coder.wait(lambda: lab.merge.items)
+    assert lab.merge.table.sheet.rows[0][4:6] == ["12B at 1–2", "12C at 1–2"]
+    coder.press("Alt+2")
+    assert read(study, "Ann") == "0CC0000000"
+
+    coder.press("Ctrl+R")
+    coder.wait(lambda: lab.reliability.table.sheet.rows)
+    assert lab.reliability.table.sheet.rows[0][:4] == ["AU12", "1.00", "0.09", "0.33"]
+    naming = [label for label in lab.findChildren(QLabel) if "<b>Bob" in label.text()]
+    assert {label.textFormat() for label in naming} == {Qt.TextFormat.PlainText}
+
+    coder.press("Ctrl+J")
+    coder.wait(lambda: lab.adjudication.items)
+    assert [name for name, _ in lab.adjudication.comparison.rows] == ["Ann", "<b>Bob"]
+    coder.press("Alt+1", "Alt+3")
+    assert read(study, "Consensus") == ".CC0...11."
+    coder.press("Ctrl+Z")
+    coder.wait(lambda: len(lab.adjudication.items) == 1)
+
+    coder.press("Ctrl+Shift+A")
+    QTest.keyClicks(QApplication.activeModalWidget().name, "Cy")
+    QApplication.activeModalWidget().accept()
+    coder.wait(lambda: len(lab.progress.rows) == 3)
+    assert lab.progress.table.sheet.rows[2][:4] == ["Cy", "a.mp4", "10", "0%"]
+    lab.reliability.write_report(report := tmp_path / "report.html")
+    coder.wait(lambda: f"Wrote {report}" in coder.said)
+    assert "Still open: 1 disagreement." in report.read_text(encoding="utf-8")
+    with Study(other.path) as untouched:
+        assert read(untouched, "Ann") == "0CC0000000"
