@@ -105,6 +105,17 @@ class Anchor:
 
 
 @dataclass(frozen=True)
+class MachineTrack:
+    """Another tool's output for a track. It is never a code."""
+
+    track: str
+    tool: str
+    source: str  # the names of the files that it came from
+    curves: dict[str, str]  # by AU, packed by study.machine_tracks
+    uuid: str = field(default_factory=new_uuid)
+
+
+@dataclass(frozen=True)
 class Setting:
     """A choice that holds for the whole study. `value` is anything that JSON can hold."""
 
@@ -158,6 +169,7 @@ Record = (
     | Anchor
     | Audit
     | Skip
+    | MachineTrack
     | Assignment
     | Merge
     | Conflict

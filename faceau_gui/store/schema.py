@@ -79,6 +79,13 @@ anchor = _table(
     *_required(sa.Float, "x", "y", "side"),
     *_required(sa.Boolean, "whole"),
 )
+machine_track = _table(
+    "machine_track",
+    _link("track"),
+    *_required(sa.Text, "tool", "source"),
+    *_required(sa.JSON, "curves"),
+    sa.UniqueConstraint("track", "tool"),
+)
 setting = _table(
     "setting",
     *_required(sa.Text, "name"),
@@ -160,6 +167,7 @@ RECORD_TABLES: dict[type[records.Record], sa.Table] = {
     records.Anchor: anchor,
     records.Audit: audit,
     records.Skip: skip,
+    records.MachineTrack: machine_track,
     records.Assignment: assignment,
     records.Merge: merge,
     records.Conflict: conflict,

@@ -178,6 +178,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("track", "first", name=op.f("pk_face_block")),
     )
     op.create_table(
+        "machine_track",
+        sa.Column("uuid", sa.Text(), nullable=False),
+        sa.Column("track", sa.Text(), nullable=False),
+        sa.Column("tool", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("curves", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["track"], ["track.uuid"], name=op.f("fk_machine_track_track")),
+        sa.PrimaryKeyConstraint("uuid", name=op.f("pk_machine_track")),
+        sa.UniqueConstraint("track", "tool", name=op.f("uq_machine_track_track_tool")),
+    )
+    op.create_table(
         "skip",
         sa.Column("uuid", sa.Text(), nullable=False),
         sa.Column("track", sa.Text(), nullable=False),
