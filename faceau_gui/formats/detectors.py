@@ -18,6 +18,8 @@ _AU = re.compile(r"au ?0*(\d{1,3})(?: ([rc]))?")
 _OPENFACE_TOP = 5
 _OPENFACE_PRESENT = 1  # a trace, for an AU whose presence column was trimmed away
 
+_Column = NDArray[np.float64] | None
+
 
 @dataclass(frozen=True)
 class Detections:
@@ -31,7 +33,7 @@ class Detections:
     faces: NDArray[np.float64]  # the tool's number for the face, if it gives one
     centres: NDArray[np.float64]  # rows × 2, in pixels, if it gives them
     levels: NDArray[np.float64]  # rows × AUs, from 0 to 1
-    present: NDArray[np.bool_]
+    scores: NDArray[np.float64]  # the same, and from one half up where the tool says present
 
 
 def is_openface_header(keys: list[str]) -> bool:
@@ -71,20 +73,28 @@ def read(table: Table, tool: str, layout: Layout) -> list[Detections]:
     found = []
     for media, values in groups.items():
         data = dict(zip(keys, np.reshape(values, (-1, len(keys))).T, strict=True))
-        levels, present = [], []
+        levels, scores = [], []
         for au in aus:
-            graded, stated = (data.get(columns.get((au, kind), "")) for kind in ("r", "c"))
-            if stated is None:
-                stated = data.get(columns.get((au, None), ""))
-            level = stated if graded is None else graded / _OPENFACE_TOP
-            assert level is not None
-            levels.append(np.where(data["success"] == 0, np.nan, level.clip(0, 1)))
-            least = _OPENFACE_PRESENT / _OPENFACE_TOP
-            present.append(level >= least if stated is None else stated >= 0.5)
+            kinds = (data.get(columns.get((au, kind), "")) for kind in ("r", "c", None))
+            level, score = np.where(data["success"] == 0, np.nan, _curve(*kinds))
+            levels.append(level)
+            scores.append(score)
         x, y, width, height = (data[key] for key in box)
         nose = np.column_stack([data["x 30"], data["y 30"]])
         centres = np.where(np.isnan(nose), np.column_stack([x + width / 2, y + height / 2]), nose)
         frames = data["frame"].astype(np.int64) - base
-        rows = frames, data["face id"], centres, np.transpose(levels), np.transpose(present)
+        rows = frames, data["face id"], centres, np.transpose(levels), np.transpose(scores)
         found.append(Detections(table.place, tool, media, aus, *rows))
     return found
+
+
+def _curve(graded: _Column, stated: _Column, probability: _Column) -> NDArray[np.float64]:
+    """Levels and scores. OpenFace gives no probability, so its scores only rank its events."""
+    if graded is not None:
+        level = (graded / _OPENFACE_TOP).clip(0, 1)
+        present = graded >= _OPENFACE_PRESENT if stated is None else stated
+        return np.stack([level, 0.05 + 0.4 * level + 0.5 * np.clip(present, 0, 1).round()])
+    if stated is not None:
+        return np.stack([stated, 0.25 + 0.5 * stated.round()]).clip(0, 1)
+    assert probability is not None
+    return np.stack([probability, probability]).clip(0, 1)

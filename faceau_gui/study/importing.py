@@ -6,6 +6,7 @@ from pathlib import Path
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import NEUTRAL
 from faceau_gui.facs.spans import State
+from faceau_gui.formats.detectors import Detections
 from faceau_gui.formats.entries import EventFile, Layout
 from faceau_gui.formats.frames import FramesFile
 from faceau_gui.formats.reading import Source, files_in, read_file
@@ -16,6 +17,7 @@ from faceau_gui.study.event_import import EventGatherer
 from faceau_gui.study.event_lanes import lay_events
 from faceau_gui.study.frame_import import lay_frames
 from faceau_gui.study.import_plan import ImportOptions, ImportPlan
+from faceau_gui.study.machine_import import machine_changes
 from faceau_gui.study.names import counted
 from faceau_gui.study.project import Study, differences
 from faceau_gui.study.recordings import Placer
@@ -86,6 +88,8 @@ def plan_import(
     known = {entry.au for entry in study.scheme}
     plan.new_aus = sorted({lane.au for lane in lanes} - known - {NEUTRAL})
     plan.changes += scheme_changes(study, [*known, *plan.new_aus])
+    detected = [(path, source) for path, _, source in read if isinstance(source, Detections)]
+    plan.changes += machine_changes(study, detected, options, plan, placer)
     return plan
 
 

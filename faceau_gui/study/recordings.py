@@ -28,7 +28,7 @@ class Placer:
     def __init__(self, study: Study, options: ImportOptions, plan: ImportPlan) -> None:
         self._study, self._options, self._plan = study, options, plan
         self._finder = TrackFinder(study)
-        self._chosen = self._finder.find_media(options.media) if options.media else None
+        self.chosen = self._finder.find_media(options.media) if options.media else None
         self._clocks: dict[Media, FrameClock] = {}
         self._tracks: dict[Media, list[Track]] = {}
         for track in study.tracks:
@@ -53,7 +53,7 @@ class Placer:
             r: f"{r} is not the chosen recording" for r in recordings
         }
         for recording, (media, fit, camera) in found.items():
-            alone, chosen = len(taken) == 1, self._chosen
+            alone, chosen = len(taken) == 1, self.chosen
             if chosen and alone and (media is None or wanted or not str(recording)):
                 media = chosen
             elif media is None and alone and not str(recording) and self._options.fallback_media:
@@ -98,7 +98,7 @@ class Placer:
             (*self._find(c.media or c.session or stem, c.partial), c)
             for c in (recording, *recording.others)
         ]
-        return min(cameras, key=lambda found: (found[0] is None, found[0] != self._chosen))
+        return min(cameras, key=lambda found: (found[0] is None, found[0] != self.chosen))
 
     def _find(self, name: str, partial: bool = False) -> tuple[Media | None, int]:
         endings = path_endings(name)
@@ -119,7 +119,7 @@ class Placer:
         return self._one(found), 0
 
     def _one(self, found: set[Media]) -> Media | None:
-        return self._chosen if self._chosen in found else found.pop() if len(found) == 1 else None
+        return self.chosen if self.chosen in found else found.pop() if len(found) == 1 else None
 
     def _timed(self, recording: Recording, media: Media) -> Placement | str:
         shift, duration = recording.shift, self.clock(media).duration

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from faceau_gui.facs.labels import Labels, label_matrix
 from faceau_gui.facs.rules import hidden_stretches, masking_events, spoken_stretches
 from faceau_gui.facs.spans import Span
-from faceau_gui.store.records import Audit, Media, SchemeEntry, Skip, Track
+from faceau_gui.store.records import Audit, MachineTrack, Media, SchemeEntry, Skip, Track
 from faceau_gui.study.cache import BLOCK_FRAMES, FeatureBlock
 from faceau_gui.study.project import Study
 
@@ -29,6 +29,7 @@ class TrackSnapshot:
     audits: Sequence[Audit]
     blocks: Sequence[FeatureBlock]  # some may not be in the cache yet
     skips: Sequence[Skip] = ()
+    machine: Sequence[MachineTrack] = ()
 
     def labels(self, aus: Sequence[int]) -> Labels:
         return label_matrix(self.spans, aus, self.media.frame_count)
@@ -61,6 +62,9 @@ class Snapshot:
             audits[audit.track].append(audit)
         for skip in study.all(Skip):
             skips[skip.track].append(skip)
+        machine = defaultdict(list)
+        for output in sorted(study.all(MachineTrack), key=lambda output: output.tool):
+            machine[output.track].append(output)
         tracks = [
             TrackSnapshot(
                 track,
@@ -69,6 +73,7 @@ class Snapshot:
                 audits[track.uuid],
                 study.feature_blocks(track.uuid),
                 skips[track.uuid],
+                machine[track.uuid],
             )
             for track in study.tracks
         ]
@@ -86,6 +91,7 @@ class Snapshot:
             blocks = [block.path.name for block in item.cached_blocks()]
             spans = sorted(map(repr, item.spans))
             digest.update(repr((item.track, item.media.fps, item.audits, blocks, spans)).encode())
+            digest.update(repr(item.machine).encode())
         return digest.hexdigest()
 
 

@@ -13,6 +13,7 @@ from faceau_gui.facs.spans import Span
 from faceau_gui.files import replacing
 from faceau_gui.learning.decoding import Prediction
 from faceau_gui.learning.inference import Array, Mixture, logit
+from faceau_gui.study.machine_tracks import FirstSuggestions
 from faceau_gui.study.names import counted
 from faceau_gui.study.snapshot import Snapshot, TrackSnapshot, covered
 from faceau_gui.study.track_suggestions import Decoder, Suggestion, TrackSuggestions, TrackView
@@ -84,14 +85,27 @@ class Suggestions:
             plain = TrackView(decoder, found, audited)
             return [plain, plain.under(item.spans if item else ())]
 
-        self.predict, self._views = prediction, views
+        @lru_cache(maxsize=_KEPT_TRACKS)
+        def first(track: str) -> FirstSuggestions | None:
+            item = items.get(track)
+            return FirstSuggestions(item, aus) if item and item.machine else None
 
-    def for_track(self, track: str, spans: Sequence[Span] = ()) -> TrackSuggestions:
+        self.predict, self._views, self._first = prediction, views, first
+        self.from_machine = any(item.machine for item in tracks)
+
+    def for_track(self, track: str, spans: Sequence[Span] | None = None) -> TrackSuggestions:
         """`spans`, the codes so far, move the other AUs of their frames, and get no events.
 
         The first call for a track does the slow work, so make it on a worker. Later calls cost
         in proportion to the frames whose codes have changed.
+
+        With `spans`, this is what a coder is offered, so machine tracks stand in for AUs that
+        have no model. With None it is the model alone.
         """
+        found, first = self._of_model(track, spans or ()), self._first(track)
+        return found if spans is None or first is None else first.added_to(found, spans)
+
+    def _of_model(self, track: str, spans: Sequence[Span]) -> TrackSuggestions:
         views = self._views(track)
         if not views:
             return TrackSuggestions()
@@ -101,6 +115,8 @@ class Suggestions:
         return view.result
 
     def summary(self) -> str:
+        if not self.aus and self.from_machine:
+            return "No model yet: the suggestions come from the imported machine tracks"
         if not self.aus:
             return "Nothing to learn yet: mark an AU present somewhere and absent somewhere"
         return f"Suggesting {len(self.aus)} of {counted(len(self.readiness), 'AU')}"

@@ -37,6 +37,7 @@ class TrackSuggestions:
     probability: Mapping[int, Array] = field(default_factory=dict)
     suggested: Mapping[int, Mask] = field(default_factory=dict)
     events: Mapping[int, Sequence[Suggestion]] = field(default_factory=dict)
+    machine: Mapping[int, Sequence[Array]] = field(default_factory=dict)  # other tools' curves
 
 
 @dataclass(frozen=True)

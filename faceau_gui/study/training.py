@@ -7,6 +7,7 @@ import numpy as np
 from faceau_gui.learning.examples import TrackData, count_runs
 from faceau_gui.progress import Progress, silent
 from faceau_gui.study import doubts, gallery, queries
+from faceau_gui.study.machine_features import MachineFeatures
 from faceau_gui.study.queries import Fit, Query
 from faceau_gui.study.snapshot import Snapshot
 from faceau_gui.study.suggestions import Readiness, Suggestions
@@ -28,6 +29,7 @@ class Trainer:
         self._bank: FeatureBank | None = None
         self._codes: dict[str, TrackCodes] = {}
         self._fit: Fit | None = None
+        self._machine = MachineFeatures()
 
     def train(self, snapshot: Snapshot, progress: Progress = silent) -> Suggestions:
         aus = snapshot.aus
@@ -41,7 +43,7 @@ class Trainer:
         readiness = {au: Readiness(*row) for au, row in zip(aus, counts, strict=True)}
         fit = self._fit = _fit(snapshot, tracks, progress) if usable.all(1).any() else None
         if fit is None or fit.decoder is None:
-            return Suggestions(snapshot.revision, readiness)
+            return Suggestions(snapshot.revision, readiness, tracks=snapshot.tracks)
         return Suggestions(
             snapshot.revision,
             readiness,
@@ -58,7 +60,8 @@ class Trainer:
 
         self._bank = self._bank or FeatureBank()
         codes, features = self._update_codes(snapshot), self._bank.features(snapshot, progress)
-        return {track: codes[track].data(found) for track, found in features.items()}
+        extended = self._machine.extended(snapshot, features)
+        return {track: codes[track].data(found) for track, found in extended.items()}
 
     def queries(self, snapshot: Snapshot, count: int, progress: Progress = silent) -> list[Query]:
         """The uncoded clips that would teach the model most, best first."""

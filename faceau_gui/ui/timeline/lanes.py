@@ -111,6 +111,9 @@ class Lanes(Strip):
                 path = curve(outside(audits, values), scale, top + LANE - 2.5, LANE - 5)
                 painter.strokePath(path, QPen(faded(au_colour(au), 0.6), 1))
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            for levels in self._assistant.view.machine.get(au, ()) if self.curves else ():
+                pen = QPen(faded(colour(Role.Text), 0.7), 1, Qt.PenStyle.DotLine)
+                painter.strokePath(curve(levels, scale, top + LANE - 2.5, LANE - 5), pen)
             for span in in_view((s for s in lane.spans if s.state is not State.PRESENT), scale):
                 draw_span(painter, span, scale, top)
             for event in in_view(self._assistant.events(au), scale):
