@@ -54,8 +54,12 @@ def read(table: Table, tool: str, layout: Layout) -> list[Detections]:
     if frame is None:
         raise FaceauError(f"{table.place}: there is no `frame` column, and rows can be missing")
     box = ("facerectx", "facerecty", "facerectwidth", "facerectheight")
-    keys = ["frame", "success", "face id", "x 30", "y 30", *box, *columns.values()]
-    places = list(map(table.column, keys))
+    keys = ["frame", "success", "face id", *box, *columns.values()]
+    # The tip of the nose, in pixels. In upper case these columns are in millimetres.
+    nose_keys = ["x_30", "y_30"]
+    places = [table.header.index(key) if key in table.header else None for key in nose_keys]
+    places += map(table.column, keys)
+    keys = nose_keys + keys
     tops = [_OPENFACE_TOP if kind == "r" else 1 for _, kind in columns]
     groups: dict[str, array[float]] = defaultdict(lambda: array("d"))
     for line, cells in table.rows():
@@ -80,7 +84,7 @@ def read(table: Table, tool: str, layout: Layout) -> list[Detections]:
             levels.append(level)
             scores.append(score)
         x, y, width, height = (data[key] for key in box)
-        nose = np.column_stack([data["x 30"], data["y 30"]])
+        nose = np.column_stack([data[key] for key in nose_keys])
         centres = np.where(np.isnan(nose), np.column_stack([x + width / 2, y + height / 2]), nose)
         frames = data["frame"].astype(np.int64) - base
         rows = frames, data["face id"], centres, np.transpose(levels), np.transpose(scores)

@@ -23,6 +23,10 @@ _CONSTRAINTS = {
     COMMENT_TYPE: "Symbolic_Association",
     ORIGIN_TYPE: "Symbolic_Association",
 }
+_DESCRIPTIONS = {
+    "Included_In": "Stretches inside the parent annotation",
+    "Symbolic_Association": "One value for each parent annotation",
+}
 _SCHEMA = {
     "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
     "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
@@ -110,5 +114,5 @@ def _declare_types(root: Element) -> None:
         kind = SubElement(root, "LINGUISTIC_TYPE", LINGUISTIC_TYPE_ID=name, TIME_ALIGNABLE=timed)
         if constraint:
             kind.set("CONSTRAINTS", constraint)
-    for constraint in dict.fromkeys(filter(None, _CONSTRAINTS.values())):
-        SubElement(root, "CONSTRAINT", STEREOTYPE=constraint)
+    for constraint, description in _DESCRIPTIONS.items():
+        SubElement(root, "CONSTRAINT", STEREOTYPE=constraint, DESCRIPTION=description)
