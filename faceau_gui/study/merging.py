@@ -21,6 +21,7 @@ from faceau_gui.store.records import (
     Change,
     Coder,
     Conflict,
+    MachineTrack,
     Media,
     Merge,
     Skip,
@@ -91,6 +92,7 @@ def plan_merge(
         lacking -= {entry.au for entry in study.scheme}
         changes += [Change(None, entry) for entry in other.scheme if entry.au in lacking]
         changes += [*matching.changes.values(), *_stretch_changes(ours, theirs, matching)]
+        changes += _machine_changes(ours, other, matching)
         if changes or news:
             changes.append(Change(None, Merge(source.name, news)))
         boxes = [
@@ -159,6 +161,16 @@ def _conflicts_by_lane(study: Study) -> dict[LaneKey, list[Conflict]]:
     for conflict in study.all(Conflict):
         lanes[LaneKey.of(conflict)].append(conflict)
     return lanes
+
+
+def _machine_changes(ours: History, other: Study, matching: Matching) -> list[Change]:
+    """Other tools' output comes along for the tracks that have none."""
+    served = {None, *(record.track for record in ours.study.all(MachineTrack))}
+    return [
+        Change(None, replace(record, track=matching.tracks[record.track]))
+        for record in other.all(MachineTrack)
+        if matching.tracks.get(record.track) not in served and not ours.versions[record.uuid]
+    ]
 
 
 def _stretch_changes(ours: History, theirs: History, matching: Matching) -> Iterator[Change]:

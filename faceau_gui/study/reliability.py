@@ -139,7 +139,7 @@ def summary(facts: Facts) -> list[str]:
         )
     left_out = (
         f"Left out as coded with suggestions showing: {counted(facts['frames_left_out'], 'frame')}"
-        f" over all AUs, in {counted(facts['stretches_left_out'], 'run')}."
+        f" over all AUs, in {counted(facts['stretches_left_out'], 'place')}."
     )
     included = (
         "Codes made with suggestions showing are included, so the coders may not be independent."

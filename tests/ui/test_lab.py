@@ -24,7 +24,7 @@ def test_blind_mode_hides_the_model_and_stays_with_the_coder(coder, open_window)
     coder.press("Shift+V", "Ctrl+Shift+B")
     assert window.assistant.view.probability and window.assistant.others()
 
-    coder.press("Ctrl+B", "H", "Ctrl+1", "Ctrl+R", "W", "F6", "Ctrl+G", "P")
+    coder.press("Ctrl+B", "H", "Ctrl+1", "F8", "Ctrl+R", "W", "F6", "Ctrl+G", "P")
     coder.select(70, 80)
     coder.press("Shift+V")
     assert origins(coder) == [Origin.ASSISTED_REVIEW, Origin.BLIND, Origin.REVIEW]

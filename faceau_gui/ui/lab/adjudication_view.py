@@ -87,7 +87,6 @@ class AdjudicationView(ChoiceView):
         ]
         header = ["Media", "AU", "Frames", "They differ in", "Frames that differ"]
         place = items.index(current) if current in items else place
-        self.table.show_sheet(Sheet("", header, rows, labels=4), place)
-        self.compare()
+        self.show_list(Sheet("", header, rows, labels=4), place)
         self.left.setText(f"{len(items):,} open" if items else "")
         self.show_hint("" if items else _NONE_LEFT if pair else NEEDS_TWO)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from faceau_gui.errors import NotHere
 from faceau_gui.facs.spans import Span, State, Stretch
+from faceau_gui.formats.report import Sheet
 from faceau_gui.ui.lab.view import LabView
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.theme import PLAYHEAD, Role, colour, faded
@@ -82,7 +83,8 @@ class ChoiceView(LabView):
         super().__init__(session)
         self.comparison = Comparison(session)
         self.table.picked.connect(self.play)
-        self.table.doubleClicked.connect(lambda index: self.play(index.row()))
+        for signal in (self.table.clicked, self.table.activated):
+            signal.connect(lambda index: self.play(index.row()))
         self.setFocusProxy(self.table)
 
     def versions(self, row: int) -> tuple[str, Stretch, int, Rows]:
@@ -104,6 +106,14 @@ class ChoiceView(LabView):
         if count := len(self.table.sheet.rows):
             row = 0 if self.table.row is None else (self.table.row + step) % count
             self.table.selectRow(row)
+
+    def show_list(self, sheet: Sheet, row: int) -> None:
+        """The first row plays as it arrives, unless the coder is at work in the main window."""
+        arriving = not self.table.sheet.rows
+        self.table.show_sheet(sheet, row)
+        self.compare()
+        if arriving and self.table.row is not None and self.isActiveWindow():
+            self.play(self.table.row)
 
     def play(self, row: int) -> None:
         track, stretch, au, _ = self.versions(row)

@@ -4,10 +4,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMainWindow
 
 from faceau_gui.errors import NotHere
 from faceau_gui.study import assignments
-from faceau_gui.ui.explore.window import ExploreWindow
 from faceau_gui.ui.file_actions import ask_save_name
 from faceau_gui.ui.lab.progress_view import AssignForm
 from faceau_gui.ui.lab.window import LabWindow
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from faceau_gui.ui.window import MainWindow
 
 # What is open to a blind coder is listed, so that a new command in these menus is shut by default.
-_SHUT_MENUS = ("&Suggest", "E&xplore", "&Lab")
-_OPEN_WHEN_BLIND = ("blind", "progress", "next_assigned")
+_SHUT_MENUS = ("&Suggest", "&Model", "E&xplore", "&Lab")
+_OPEN_WHEN_BLIND = ("blind", "progress", "next_assigned", "next_audit", "review_audit", "auditing")
 _ALSO_SHUT = ("export_suggestions",)
 
 
@@ -88,10 +88,11 @@ class Lab(QObject):
             main.commands[name].setEnabled(not blind)
         main.commands.show_states()
         main.panels.show_only_events(blind)
-        for explore in main.findChildren(ExploreWindow) if blind else ():
-            explore.close()
-        for window in main.findChildren(LabWindow):
-            self._shut_tabs(window)
+        for window in main.findChildren(QMainWindow):
+            if isinstance(window, LabWindow):
+                self._shut_tabs(window)
+            elif blind:
+                window.close()
 
     def _shut_tabs(self, window: LabWindow) -> None:
         for index in range(1, window.tabs.count()):

@@ -89,8 +89,7 @@ class MergeView(ChoiceView):
         rows = [conflicts.describe_conflict(study, conflict) for conflict in self.items]
         header = list(rows[0]) if rows else []
         sheet = Sheet("", header, [list(cells.values()) for cells in rows], labels=len(header))
-        self.table.show_sheet(sheet, self.table.row or 0)
-        self.compare()
+        self.show_list(sheet, self.table.row or 0)
         self.show_hint("" if rows else "No conflicts are open. Any that a merge finds show here.")
 
     def versions(self, row: int) -> tuple[str, Stretch, int, Rows]:

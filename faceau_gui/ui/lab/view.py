@@ -22,7 +22,7 @@ Index = QModelIndex | QPersistentModelIndex
 Result = TypeVar("Result")
 
 NEEDS_TWO = "This needs two coders' codes. Merge a second coder's copy, or import their file."
-_WIDEST_COLUMN = 260
+_WIDEST_COLUMN, _PADDING = 260, 12
 
 
 class LabView(Panel):
@@ -109,6 +109,8 @@ class SheetTable(QTableView):
         self._model.sheet = sheet
         self._model.endResetModel()
         self.resizeColumnsToContents()
+        for column in range(len(sheet.header)):
+            self.setColumnWidth(column, self.columnWidth(column) + _PADDING)
         if selected is not None and sheet.rows:
             self.blockSignals(True)
             self.selectRow(min(selected, len(sheet.rows) - 1))

@@ -15,7 +15,7 @@ from faceau_gui.ui.lab.view import LabView
 from faceau_gui.ui.session import Session
 
 _SHARED_COMMANDS = ("play", "slower", "faster", "undo", "redo", "dark")
-_SIZE, _MESSAGE_MS = QSize(900, 440), 8000
+_SIZE, _MESSAGE_MS = QSize(1000, 320), 8000
 
 
 class LabWindow(QMainWindow):
