@@ -8,9 +8,9 @@ from tensorly.decomposition import non_negative_parafac
 
 from faceau_gui.learning.gdontf import GDONTF
 
-ITERATIONS, REPEATS = 100, 5
-# The window's fit, and the paper's experiment at its smallest and largest dimension.
-CASES = [((420, 2, 56, 56), 12), ((140, 32, 32), 16), ((140, 32, 32), 160)]
+ITERATIONS, REPEATS = 100, 3
+# The paper's experiment, at its smallest and largest dimension.
+CASES = [((140, 32, 32), 16), ((140, 32, 32), 160)]
 
 
 def run() -> list[tuple[str, float, float]]:

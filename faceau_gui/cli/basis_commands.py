@@ -1,6 +1,5 @@
 """`faceau basis`: where AUs live in the face."""
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -15,15 +14,7 @@ app = Typer()
 
 
 def _weight(name: str, what: str) -> object:
-    return Option(
-        name, metavar="X", min=0, max=100, callback=_number, help=f"The weight of {what}."
-    )
-
-
-def _number(value: float) -> float:
-    if math.isnan(value):
-        raise BadParameter("it must be a number")
-    return value
+    return Option(name, metavar="X", min=0, max=100, help=f"The weight of {what}.")
 
 
 @app.command()

@@ -24,7 +24,10 @@ def check_suffix(path: Path, *others: str) -> str:
 
 @contextmanager
 def drawing(path: Path, width: float, height: float, dpi: int = 150) -> Iterator["Figure"]:
-    """Give a figure of this size in inches. It is saved once the block has finished."""
+    """Give a figure of this size in inches. It is saved once the block has finished.
+
+    Wrap users' text with `textwrap`: matplotlib's `wrap=True` reads it as mathematics.
+    """
     from matplotlib import style
     from matplotlib.figure import Figure
 

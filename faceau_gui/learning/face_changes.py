@@ -24,7 +24,7 @@ class RestingFace:
         rough = np.median(faces, axis=0)
         steadied = np.stack([_warp(face, _pose(face, rough)) for face in faces])
         self.template: Images = np.median(steadied, axis=0)
-        self.face: Images = steadied[at_rest].mean(0)
+        self.face: Images = steadied[at_rest].mean(0) if at_rest.any() else self.template
         # A restless person's changes are scaled down, so that they do not drown the others'.
         self._scale = _DEVIATIONS * max(float(np.sqrt(_detail(steadied).var(0).mean())), 0.005)
         self._to_common = np.eye(3, dtype=np.float32)

@@ -15,7 +15,7 @@ _PER_CLASS = 24
 
 
 class BasisActivity:
-    """The subject need not be in the fit. With no frame coded at rest, their mean stands in."""
+    """The subject need not be in the fit. With no frame coded at rest, their median stands in."""
 
     def __init__(
         self, fit: BasisImages, snapshot: Snapshot, track: str, progress: Progress = silent
@@ -29,8 +29,7 @@ class BasisActivity:
         sample = draw_sample(own, _PER_CLASS, progress)
         if not sample.places:
             raise NotHere(f"{self.item.media.name} has no analysed face")
-        at_rest = sample.classes == REST
-        self._person = RestingFace(sample.faces, at_rest | ~at_rest.any())
+        self._person = RestingFace(sample.faces, sample.classes == REST)
         self._person.place(fit.mean_face)
 
     def curves(self, progress: Progress = silent) -> Images:

@@ -1,6 +1,7 @@
 """Basis images as pictures and as a table, alike for the window and for `faceau basis`."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,7 +65,7 @@ def save_tiles(path: Path, tiles: Sequence[Tile], title: str, across: int = 7) -
     lines = math.ceil(len(tiles) / across)
     across = math.ceil(len(tiles) / lines)
     with drawing(path, 7, 0.55 + 1.2 * lines) as figure:
-        figure.suptitle(title, fontsize=9, wrap=True)
+        figure.suptitle(textwrap.fill(title, 100), fontsize=9)
         figure.supxlabel(LEGEND, fontsize=7)
         for place, tile in enumerate(tiles, 1):
             axes = figure.add_subplot(lines, across, place)

@@ -1,5 +1,6 @@
 """The GDONTF paper's experiment: a linear SVM's recognition rate against dimension."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -60,7 +61,7 @@ class Recognition:
                 (line,) = axes.plot(x, mean, marker=marker, markersize=4, label=method)
                 axes.fill_between(x, mean - spread, mean + spread, fc=line.get_color(), alpha=0.1)
             axes.axhline(self.of(PIXELS)[0].mean, color="grey", linestyle="--", label=PIXELS)
-            figure.suptitle(self.description, fontsize=9, wrap=True)
+            figure.suptitle(textwrap.fill(self.description, 100), fontsize=9)
             figure.legend(loc="outside center right", frameon=False)
 
 
