@@ -9,6 +9,8 @@ from PySide6.QtTest import QTest
 
 from faceau_gui.errors import NotHere
 from faceau_gui.facs.spans import State
+from faceau_gui.study.assignments import set_blind
+from faceau_gui.study.coding import choose_coder
 from faceau_gui.study.face_map import LEARNED, PIXELS
 from faceau_gui.ui.theme import apply_theme
 
@@ -64,6 +66,12 @@ def test_the_matrix_is_live_linked_and_exported(coder, tmp_path):
     assert (options(view, "source"), options(view, "minus")) == (["Codes"], ["Nothing"])
     coder.window.explore.present(patterns := coder.window.explore.patterns)
     assert options(patterns, "chart") == ["Commonest combinations", "Which AU starts first"]
+
+    set_blind(coder.study, choose_coder(coder.study, "Bo"), True)
+    coder.window.explore.present(view)
+    panel = coder.window.focus_panel(coder.window.panels.dependencies)
+    coder.wait(lambda: all("Code some events" in each.hint.text() for each in (view, panel)))
+    assert options(view, "coder") == ["Bo"]
 
     assert coder.errors == []
     coder.window.close()

@@ -63,8 +63,9 @@ class Choices(QFormLayout):
 
     def filter(self) -> Filter:
         """First brings the lists up to date, so that it never names something that has gone."""
-        found = filter_choices(self._session.study)
+        found, coder = filter_choices(self._session.study), self._session.coder
         names = [name for name in found if name in self.boxes]
         for name in names:
-            self.offer(name, {None: "All", **found[name]})
+            own = name == "coder" and coder.blind  # blind mode hides the other coders
+            self.offer(name, {coder.uuid: coder.name} if own else {None: "All", **found[name]})
         return Filter(**{name: self.value(name) for name in names})

@@ -110,17 +110,18 @@ class Scatter(Figure):
 
     def _draw_points(self, sheet: Sheet, places: np.ndarray, radius: float) -> None:
         points = [QPointF(*place) for place in places.tolist()]
+        for face in () if sheet.paper else self.chosen:
+            _dot(sheet, points[face], sheet.ink, radius + 1.8)
         # Within a layer the order is shuffled, so that no colour always covers another.
         shuffle = np.random.default_rng(0).random(len(points))
-        for face in np.lexsort((shuffle, self._colours.layers)).tolist():
+        for face in np.lexsort(np.array([shuffle, self._colours.layers])).tolist():
             _dot(sheet, points[face], self._colours.points[face], radius)
         for name, faces in self._colours.named.items():
             x, y = np.median(places[faces], axis=0)
             sheet.text(QRectF(x - 40, y - 8, 80, 16), name, size=10)
-        if not sheet.paper:
-            sheet.painter.setPen(QPen(sheet.ink, 1.2))
-            for face in self.chosen + ([] if self.hovered is None else [self.hovered]):
-                sheet.painter.drawEllipse(points[face], radius + 2, radius + 2)
+        if self.hovered is not None and not sheet.paper:
+            sheet.painter.setPen(QPen(sheet.ink, 1.5))
+            sheet.painter.drawEllipse(points[self.hovered], radius + 3, radius + 3)
 
     def _key_places(self, sheet: Sheet) -> list[tuple[int, QRectF]]:
         """Each entry's line, and its place on that line."""

@@ -25,7 +25,9 @@ class DependencyPanel(Panel):
         session.codes_changed.connect(self.invalidate)
 
     def refresh(self) -> None:
-        request = DependencyRequest.of(self.session.study, Filter())
+        coder = self.session.coder
+        chosen = Filter(coder=coder.uuid if coder.blind else None)
+        request = DependencyRequest.of(self.session.study, chosen)
         self.session.plotter.submit("dependencies", partial(request.chart, None), self._show)
 
     def _show(self, chart: Chart) -> None:
