@@ -94,6 +94,20 @@ def import_codes(
     out.print(plan.summary("Would import" if dry_run else "Imported"))
 
 
+@app.command("remove-machine")
+def remove_machine(
+    project: Project,
+    media: Annotated[str, Argument(metavar="MEDIA", help="The media's name in the project.")],
+) -> None:
+    """Remove the OpenFace and py-feat output that was imported for a media."""
+    from faceau_gui.study.machine_import import remove_machine_tracks
+    from faceau_gui.study.names import TrackFinder
+    from faceau_gui.study.project import Study
+
+    with Study(project) as study:
+        out.print(remove_machine_tracks(study, TrackFinder(study).find_media(media)))
+
+
 @app.command()
 def export(
     project: Project,

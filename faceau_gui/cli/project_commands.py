@@ -7,7 +7,7 @@ from typing import Annotated
 from rich.table import Table
 from typer import Argument, Option, Typer
 
-from faceau_gui.cli.options import AsJson, Models, Project
+from faceau_gui.cli.options import AsJson, Encoder, Models, Project
 from faceau_gui.cli.output import fail_with, out, progress_bar, warn
 
 app = Typer()
@@ -38,11 +38,13 @@ def add(
     no_analysis: Annotated[
         bool, Option("--no-analysis", help="Leave analysis to the window or to `train`.")
     ] = False,
+    encoder: Encoder = None,
     models: Models = None,
 ) -> None:
     """Add media, creating the project if needed, and analyse it."""
     from faceau_gui.study import adding
     from faceau_gui.study.batch import analyse_tracks
+    from faceau_gui.study.model_choices import choose_encoder
     from faceau_gui.study.pretrained import models_folder
     from faceau_gui.study.project import Study
 
@@ -55,6 +57,7 @@ def add(
     fail_with(refusals or adding.unused_options(sources), "Nothing was added.")
     with Study(project, create=True) as study:
         added = adding.add_sources(study, sources)
+        choose_encoder(study, encoder or study.cache.encoder)
         for _, outcome in added:
             out.print(outcome)
         if no_analysis:

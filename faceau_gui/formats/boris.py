@@ -51,6 +51,8 @@ def read(table: Table) -> EventFile:
     above = {key_of(cells[0]): cells[1] for cells in table.above if len(cells) > 1}
     entries, edges = [], []
     for line, cells in table.rows():
+        if not text_at(cells, name):  # a total, or a row of units
+            continue
         time = numbers.required_at(table, line, cells, start)
         try:
             shift = -numbers.seconds(text_at(cells, offset) or above.get("time offset s") or "0")

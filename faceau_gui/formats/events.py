@@ -91,6 +91,9 @@ def read(table: Table, layout: Layout) -> EventFile:
 
     def entry(line: int, cells: list[str]) -> Entry:
         text = {role: text_at(cells, at.get(role)) for role in _TITLES}
+        if text["state"].lower() not in ("", *State):
+            cause = "use present, absent or unscorable, or leave the column out (--column state=)"
+            raise table.error(line, f"the state is {text['state']!r}; {cause}")
         when, side = timing(line, cells), SIDE_WORDS.get(text["side"].upper(), text["side"])
         # In a column of its own, a digit is an intensity, and not present or absent.
         grade = dict(zip("12345", "ABCDE", strict=True)).get(text["intensity"], text["intensity"])

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from faceau_gui.formats import numbers
 from faceau_gui.formats.entries import Entry, EventFile, Recording, Timing, paired
-from faceau_gui.formats.table import Table, text_at
+from faceau_gui.formats.table import Table, key_of, text_at
 
 _TIMES = ("time relative sf", "time relative hmsf")
 
@@ -34,8 +34,8 @@ def read(table: Table) -> EventFile:
             subject=text_at(cells, subject),
             comment=text_at(cells, comment),
         )
-        edge = text_at(cells, kind).lower().removeprefix("state ")
-        if edge not in ("start", "stop", "point", "point event", ""):
+        edge = key_of(text_at(cells, kind)).removeprefix("state ")
+        if edge not in ("start", "stop", "point", "point event"):
             cause = "use State start, State stop or State point"
             raise table.error(line, f"Event_Type is {text_at(cells, kind)!r}; {cause}")
         if edge in ("start", "stop") and duration is None:

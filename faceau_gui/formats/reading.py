@@ -49,7 +49,10 @@ def read_file(path: Path, layout: Layout) -> list[tuple[str, Source]]:
         "py-feat": detectors.has_aus if kind else detectors.is_py_feat_header,
         "observer": observer.is_header,
         "boris": boris.is_header,
-        "events": lambda keys: events.is_header(keys, layout.columns),
+        "events": lambda keys: (
+            events.is_header(keys, layout.columns)
+            and bool(kind or not ("frame" in keys and detectors.has_aus(keys)))
+        ),
         "frames": frames.is_header,
         "bp4d": databases.is_bp4d_header,
     }

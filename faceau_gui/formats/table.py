@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -152,7 +153,10 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def decoded(path: Path, content: bytes) -> str:
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # Left to itself, the detector takes a short UTF-8 table with a Chinese name for Windows-1252.
+    with suppress(UnicodeDecodeError):
+        return content.decode("utf-8-sig")
+    text = from_bytes(content, cp_isolation=["utf_16", "cp1252"]).best()
     if text is None:
         raise FaceauError(f"{path}: this is not a text table; save it as CSV UTF-8 or .xlsx")
     return str(text)

@@ -3,8 +3,9 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from faceau_gui.errors import FaceauError
@@ -33,6 +34,16 @@ class Incoming:
     doubts: list[Stretch] = field(default_factory=list)  # of skipped rows, which stay unknown
 
 
+class _Listed:
+    """What one file has listed so far, by track and by coder."""
+
+    def __init__(self) -> None:
+        self.aus: dict[str, set[int]] = defaultdict(set)
+        self.stretches: dict[tuple[Track, str], list[Stretch]] = defaultdict(list)
+        self.neutral: dict[tuple[Track, str], list[Stretch]] = defaultdict(list)
+        self.doubts: dict[Track, list[Stretch]] = defaultdict(list)  # of mistyped notation
+
+
 class EventGatherer:
     def __init__(
         self, study: Study, options: ImportOptions, plan: ImportPlan, placer: Placer
@@ -43,71 +54,74 @@ class EventGatherer:
         self.counts: Counter[str] = Counter()
 
     def add(self, path: Path, file: EventFile) -> None:
-        plan, options = self._plan, self._options
-        plan.notes += file.notes
-        plan.ignored_columns += file.unused
-        meant = self._named(path, file)
-        placed = self._placer.place(dict.fromkeys(e.recording for e in file.entries), path.stem)
-        subjects: dict[Recording, dict[str, None]] = defaultdict(dict)
-        for entry, meaning in meant:
-            if meaning:
-                subjects[entry.recording][entry.subject] = None
-        coders = {e.coder.casefold(): e.coder for e, meaning in meant if meaning and e.coder}
-        if options.coder and len(coders) > 1 and options.coder.casefold() not in coders:
-            raise FaceauError(
-                f"{file.place}: it holds the codes of {listing(coders.values())}; choose one of"
-                " them with --coder, or leave it out to keep them apart"
-            )
-        aus: dict[str, set[int]] = defaultdict(set)
-        seen: dict[tuple[Track, str], list[Stretch]] = defaultdict(list)
-        neutral: dict[tuple[Track, str], list[Stretch]] = defaultdict(list)
-        doubts: dict[Track, list[Stretch]] = defaultdict(list)
-        tracks: dict[object, Track | str] = {}
-        for entry, meaning in meant:
-            where, at = f"{path.name}, {entry.where}", placed[entry.recording]
-            track: Track | str = str(at)
-            if isinstance(at, Placement):
-                if (key := (entry.recording, entry.subject)) not in tracks:
-                    people, named = subjects[entry.recording], bool(entry.recording.media)
-                    tracks[key] = self._placer.track(at.media, entry.subject, people, named)
-                track = tracks[key]
-            if (
-                options.coder
-                and len(coders) > 1
-                and entry.coder.casefold() != options.coder.casefold()
-            ):
-                track = f"{entry.coder or 'a row with no coder'} is not the chosen coder"
-            if isinstance(track, str) or isinstance(at, str):
-                if meaning:
-                    plan.skipped[str(track)].append(where)
-                continue
+        self._plan.notes += file.notes
+        self._plan.ignored_columns += file.unused
+        listed = _Listed()
+        for entry, meaning, track, at in self._placed(path, file, self._named(path, file)):
+            where = f"{path.name}, {entry.where}"
             frames, fault = self._frames(file, entry, at)
             stretch = max(0, int(frames.onset)), min(int(frames.offset), at.media.frame_count - 1)
             if meaning is None:
-                doubts[track].append(stretch)
+                listed.doubts[track].append(stretch)
                 continue
-            coder = self.coder(options.coder or entry.coder or None).uuid
+            coder = self.coder(self._options.coder or entry.coder or None).uuid
             lanes = [Lane(self._study, track, coder, term.au) for term in meaning.terms]
             if fault:
-                plan.skipped[fault].append(where)
+                self._plan.skipped[fault].append(where)
                 for lane in lanes:
                     self.lanes[lane].doubts.append(stretch)
                 continue
-            seen[track, coder].append(stretch)
-            if entry.name.casefold() in ("0", "neutral", "neutral face") and lanes[0].au == NEUTRAL:
-                neutral[track, coder].append(stretch)
-            aus[coder] |= {lane.au for lane in lanes} - {NEUTRAL}
+            listed.stretches[track, coder].append(stretch)
+            listed.aus[coder] |= {lane.au for lane in lanes} - {NEUTRAL}
+            if entry.name.casefold() in ("0", "neutral") and lanes[0].au == NEUTRAL:
+                listed.neutral[track, coder].append(stretch)
             self._keep(lanes, entry, meaning, frames, stretch, where)
-        for (track, coder), listed in seen.items():
-            scheme = {e.au for e in self._study.scheme if is_facial_action(e.au)}
-            rest = [options.rest_frames or (0, self._study.media_of(track).frame_count - 1)]
-            if options.rest == "unknown" or file.rest == "stated":
-                rest = []
-            for au in aus[coder] | (scheme if file.rest == "listed" or not aus[coder] else set()):
+        self._note_rest(file, listed)
+
+    def _note_rest(self, file: EventFile, listed: _Listed) -> None:
+        options = self._options
+        scheme = {entry.au for entry in self._study.scheme if is_facial_action(entry.au)}
+        for (track, coder), stretches in listed.stretches.items():
+            whole = 0, self._study.media_of(track).frame_count - 1
+            reach = {"anywhere": [options.rest_frames or whole], "listed": stretches, "stated": []}
+            aus = listed.aus[coder] | (scheme if file.rest == "listed" else set())
+            rest = reach[file.rest] if options.rest == "absent" and aus else []
+            for au in aus or scheme:
                 incoming = self.lanes[Lane(self._study, track, coder, au)]
-                incoming.rest += listed if rest and file.rest == "listed" else rest
-                incoming.rest += neutral[track, coder] * is_facial_action(au)
-                incoming.doubts += doubts[track]
+                incoming.rest += rest + listed.neutral[track, coder] * is_facial_action(au)
+                incoming.doubts += listed.doubts[track]
+
+    def _placed(
+        self, path: Path, file: EventFile, meant: Sequence[tuple[Entry, Meaning | None]]
+    ) -> Iterator[tuple[Entry, Meaning | None, Track, Placement]]:
+        """The entries that belong to a track of the project, and to the chosen coder."""
+        placed = self._placer.place(dict.fromkeys(e.recording for e in file.entries), path.stem)
+        codes = [entry for entry, meaning in meant if meaning]
+        subjects: dict[Recording, dict[str, None]] = defaultdict(dict)
+        for entry in codes:
+            subjects[entry.recording][entry.subject] = None
+        coders = {entry.coder.casefold(): entry.coder for entry in codes if entry.coder}
+        only = (self._options.coder or "").casefold() if len(coders) > 1 else ""
+        if only and only not in coders:
+            raise FaceauError(
+                f"{file.place}: it holds the codes of {listing(coders.values())}; choose one of"
+                " them, or name no coder to keep them apart (--coder)"
+            )
+
+        @cache
+        def track_of(recording: Recording, subject: str) -> Track | str:
+            if isinstance(at := placed[recording], str):
+                return at
+            return self._placer.track(at.media, subject, subjects[recording], bool(recording.media))
+
+        for entry, meaning in meant:
+            track, at = track_of(entry.recording, entry.subject), placed[entry.recording]
+            if only and entry.coder.casefold() != only:
+                track = f"{entry.coder or 'a row with no coder'} is not the chosen coder"
+            if isinstance(track, Track) and isinstance(at, Placement):
+                yield entry, meaning, track, at
+            elif meaning:
+                self._plan.skipped[str(track)].append(f"{path.name}, {entry.where}")
 
     def _named(self, path: Path, file: EventFile) -> list[tuple[Entry, Meaning | None]]:
         """The entries with a meaning, and with None those that look like mistyped notation."""
@@ -180,10 +194,13 @@ class EventGatherer:
         )
         given = entry.frames or entry.seconds
         facts = {
-            "reached outside the media and was cut": stretch != (frames.onset, frames.offset),
-            "lost an apex that lay outside it": apex is None and given and given.apex is not None,
-            "had no times of its own, and shares its parent's evenly": entry.estimated,
-            "had words that are no side or intensity, kept as its comment": meaning.remarks,
+            "reached outside the media, and had to be cut": stretch
+            != (frames.onset, frames.offset),
+            "lost an apex that lay outside the event": apex is None
+            and given
+            and given.apex is not None,
+            "had no times, and took an even share of the parent's": entry.estimated,
+            "had words that are no side or intensity, now kept as a comment": meaning.remarks,
         }
         self.counts.update(fact for fact, holds in facts.items() if holds)
         # A file cannot vouch that a code was blind, but an accepted suggestion stays one.
@@ -205,4 +222,4 @@ class EventGatherer:
         return self.coders.setdefault(coder.name.casefold(), coder)
 
     def notes(self) -> list[str]:
-        return [f"A row {fact} ({counted(n, 'time')})." for fact, n in self.counts.items()]
+        return [f"{counted(n, 'row')} {fact}." for fact, n in self.counts.items()]

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from faceau_gui.errors import FaceauError
+from faceau_gui.errors import FaceauError, NotHere
 from faceau_gui.formats.detectors import Detections
 from faceau_gui.formats.entries import Recording
 from faceau_gui.store.records import Change, MachineTrack, Media, Track
@@ -149,3 +149,11 @@ def _by_person(
         hint = ", or choose the face (--subject)" * (len(faces) > 1)
         plan.skipped[why + hint].append(f"{name}, frame {frame}")
     return chosen
+
+
+def remove_machine_tracks(study: Study, media: Media) -> str:
+    tracks = {track.uuid for track in study.tracks if track.media == media.uuid}
+    if not (found := [known for known in study.all(MachineTrack) if known.track in tracks]):
+        raise NotHere(f"{media.name} has no machine tracks")
+    study.commit("Remove machine tracks", [Change(known, None) for known in found])
+    return f"Removed the curves of {listing(sorted({known.tool for known in found}))} from {media.name}"

@@ -17,8 +17,8 @@ from faceau_gui.study.project import Study
 # A lone A or B could be a side too, but is far more often an intensity.
 _SIDES = {word: side for side, word in SIDE_WORDS.items()} | {s.lower(): s for s in "LRUT"}
 _STATES = {str(state): state for state in State} | {
-    "1": State.PRESENT,
-    "0": State.ABSENT,
+    **dict.fromkeys(("1", "yes", "true"), State.PRESENT),
+    **dict.fromkeys(("0", "no", "false", "not present"), State.ABSENT),
     "x": State.UNSCORABLE,
 }
 _AU_AND_WORDS = re.compile(r"([LR]?AU[ _]?\d{1,3}[A-E]?)[\W_]+?([^(@]*)([(@].*)?", re.IGNORECASE)

@@ -35,6 +35,7 @@ def command_table(w: "MainWindow") -> Table:
             Do("add_images", "Add a folder of images…", "Ctrl+Shift+D", files.choose_images, "folder-image"),
             None,
             Do("import", "Import codes or machine output…", "Ctrl+I", files.choose_import),
+            Do("remove_machine", "Remove this media's machine tracks", "Ctrl+Shift+I", files.remove_machine_tracks),
             Do("export", "Export codes…", "Ctrl+E", partial(files.choose_export, suggestions=False)),
             Do("export_suggestions", "Export suggestions…", "Ctrl+Shift+E", partial(files.choose_export, suggestions=True)),
             Do("export_event", "Export the event as a clip or strip…", "Ctrl+Shift+X", lambda: files.choose_excerpt(editor.require_event())),

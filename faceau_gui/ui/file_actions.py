@@ -7,11 +7,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from faceau_gui.errors import FaceauError
+from faceau_gui.errors import FaceauError, NotHere
 from faceau_gui.facs.spans import Span
 from faceau_gui.formats.reading import SUFFIXES
 from faceau_gui.progress import Progress
 from faceau_gui.study import adding, event_export, exporting
+from faceau_gui.study.machine_import import remove_machine_tracks
 from faceau_gui.study.names import counted
 from faceau_gui.study.project import SUFFIX, Study
 from faceau_gui.study.settings import Settings
@@ -77,7 +78,13 @@ class FileActions:
             self._session.playback.pause()
             ImportForm(self._window, self._session, paths).open()
 
+    def remove_machine_tracks(self) -> None:
+        study, track = self._session.study, self._session.require_track()
+        self._session.said.emit(remove_machine_tracks(study, study.media_of(track)))
+
     def choose_export(self, *, suggestions: bool) -> None:
+        if suggestions and self._session.coder.blind:
+            raise NotHere("Blind mode hides the suggestions")
         what, study = "suggestions" if suggestions else "codes", self._session.study
         start = study.path.with_name(f"{study.path.stem}-{what}.csv")
         kinds = list(_EXPORTS)[:1] if suggestions else list(_EXPORTS)

@@ -102,6 +102,8 @@ def test_a_workbook_with_a_title_clock_cells_and_a_sheet_per_video(study, tmp_pa
         ("in.csv", "onset,onset,au\n0.4,0.8,12", "two columns named onset"),
         ("in.csv", "onset,offset,au\n", "holds no codes"),
         ("in.csv", "onset,offset,au\n0.4,0.8,smile", "line 2.*'smile' is no AU"),
+        ("in.csv", "onset,offset,au,state\n0.4,0.8,12,absnet", "line 2: the state is 'absnet'"),
+        ("in.csv", "Time_Relative_sf,Behavior\n0.4,AU12", "line 2: Event_Type is ''"),
         ("x.csv", SHEET, "no media is named"),
         ("in.xlsx", b"PK\x03\x04 cut short", "not a readable .xlsx"),
         ("in.eaf", "<ANNOTATION_DOCUMENT><TIER", "damaged"),
@@ -143,7 +145,7 @@ def test_rows_of_other_recordings_or_past_the_end_never_land(study):
     plan = load(study, "\n".join(["video,onset,offset,au", *rows, "in,2.0,1.0,6"]), media="in.mp4")
     assert (coded(study), coded(study, 1)) == (["1 95-99"], [])
     assert [places[0][-1] for places in plan.skipped.values()] == ["3", "4", "5", "6"]
-    assert "was cut" in str(plan)
+    assert "1 row reached outside" in str(plan)
 
 
 def test_a_path_through_another_folder_is_another_recording(tmp_path):
@@ -164,6 +166,11 @@ def test_the_rest_spares_codes_speech_and_rows_that_were_skipped(study):
     ]
 
 
+def test_utf8_is_never_taken_for_another_encoding(study):
+    load(study, "onset,offset,au,comment\n0.4,0.8,12,咀测净呈咀测净呈咀测净")
+    assert lane_of(study).spans[0].comment == "咀测净呈咀测净呈咀测净"
+
+
 def test_a_neutral_row_makes_the_files_aus_absent(study):
     load(study, "onset frame,offset frame,au\n0,9,0\n10,19,12")
     assert coded(study) == ["0 0-9", "12 absent 0-9", "12 10-19"]
@@ -181,7 +188,7 @@ def test_elan_with_the_au_as_tier_or_value_an_origin_and_a_missing_time(study):
     twelve = ["12 25-34", "12C 35-44", "12 absent 45-54"]
     assert coded(study, 1) == ["1 25-34", "R2B 25-34", *twelve, "85E 25-34"]
     assert [len(places) for places in plan.skipped.values()] == [3]
-    assert "no times of its own" in str(plan)
+    assert "had no times" in str(plan)
 
 
 def test_boris_pairs_rows_and_leaves_an_unpaired_start_unknown(study):

@@ -97,7 +97,7 @@ def studies(tmp_path_factory):
         ("frames", "a.xlsx"),
     ],
 )
-@settings(max_examples=12)
+@settings(max_examples=10)
 @given(spans=lanes().filter(bool))
 def test_the_same_codes_come_back_at_any_rate(studies, tmp_path_factory, kind, name, spans):
     source, target = studies

@@ -12,6 +12,7 @@ from faceau_gui.media.index import MediaIndex
 from faceau_gui.store.records import MachineTrack
 from faceau_gui.study.adding import AddOptions, Source, add_sources
 from faceau_gui.study.machine_features import MachineFeatures
+from faceau_gui.study.machine_import import remove_machine_tracks
 from faceau_gui.study.machine_tracks import FirstSuggestions, curves_of
 from faceau_gui.study.project import Study
 from faceau_gui.study.snapshot import Snapshot
@@ -50,7 +51,11 @@ def test_a_short_file_is_reported_never_padded_and_never_a_code(study):
         assert saved.all(Span) == []
     load(study, OPENFACE.replace("5.0", "0.0"))
     assert (len(study.all(MachineTrack)), levels(study)[2]) == (1, 0)
+    remove_machine_tracks(study, study.media_of(study.tracks[0]))
+    assert study.all(MachineTrack) == []
     study.undo(), study.undo()
+    assert levels(study)[2] == 1
+    study.undo()
     assert study.all(MachineTrack) == []
     with pytest.raises(FaceauError, match="model's output"):
         load(study, OPENFACE, coder="Ann")

@@ -31,6 +31,7 @@ from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import column, row
 
 _PAUSE_MS = 200
+_MOST_REASONS = 4
 _AS_THE_FILE_SAYS = "As the file says"
 
 
@@ -181,7 +182,8 @@ class ImportForm(Form):
         self.tabs.setTabText(3, f"&Skipped ({skipped:,})")
         if plan.is_empty and skipped and (first_look or self.tabs.currentWidget() is self.codes):
             self.tabs.setCurrentWidget(self.names if plan.foreign and first_look else self.skipped)
-        nothing = "Nothing would be imported yet. Skipped says why."
+        reasons = (f"• {why}" for why in list(plan.skipped)[:_MOST_REASONS])
+        nothing = "\n".join(["Nothing would be imported yet:", *reasons])
         text = nothing if plan.is_empty and skipped else plan.summary("This imports")
         self.summary.setPlainText(import_tables.without_options(text))
         self.buttons.button(Button.Ok).setEnabled(not plan.is_empty)
