@@ -125,11 +125,15 @@ def _model(study: Study, progress: Progress) -> list[Part]:
     from faceau_gui.study.evaluation import audited_accuracy  # the learner is slow to import
 
     snapshot = Snapshot.of(study)
-    audit = audited_accuracy(snapshot, progress)
     model = (
         "Suggestions come from classifiers on DINOv2 features, trained on this study's codes"
         f" with the label prior set to “{snapshot.prior}”. A suggestion is never counted as a code."
     )
+    waiting = [item for item in snapshot.tracks if item.spans and not study.is_analysed(item.track)]
+    if waiting and any(item.audits for item in snapshot.tracks):
+        why = f"{waiting[0].media.name} is not analysed in this copy; `faceau train` does that"
+        return [model, f"Its accuracy has not been measured: {why}."]
+    audit = audited_accuracy(snapshot, progress)
     if audit.mean_f1.value is None:
         return [model, f"Its accuracy has not been measured: {audit.mean_f1.reason}."]
     rows = [
@@ -140,11 +144,15 @@ def _model(study: Study, progress: Progress) -> list[Part]:
             *(e.text() for e in (s.precision, s.recall, s.f1)),
         ]
         for s in audit.aus
+        if not s.f1.reason
     ]
-    note = "\n".join(f"AU{s.au}: {s.f1.reason}." for s in audit.aus if s.f1.reason)
+    note = "\n".join(
+        f"{listing(f'AU{s.au}' for s in audit.aus if s.f1.reason == reason)}: {reason}."
+        for reason in dict.fromkeys(s.f1.reason for s in audit.aus if s.f1.reason)
+    )
     return [
         model,
-        f"Against {counted(audit.frames, 'frame')} that were drawn at random, coded blind and never"
+        f"Against {counted(audit.frames, 'frame')} that were drawn at random and never"
         f" trained on, its mean F1 is {audit.mean_f1.text()}. Brackets hold 95% intervals."
         f" Finished audit stretches: {audit.finished} of {audit.stretches}.",
         Sheet(

@@ -77,10 +77,20 @@ def occurrence_sheets(study: Study, scope: Scope, progress: Progress) -> list[Sh
         " peaks differ with no consensus, it counts as ungraded."
     )
     totals = [[f"AU{au} {scope.names[au]}", *f.cells()] for au, f in by_au.items() if f.coded]
-    rows = [[name, group, f"AU{au}", *f.cells()] for (name, group, au), f in by_subject.items()]
+    rows = [
+        [name, group, f"AU{au}", *f.cells()]
+        for (name, group, au), f in by_subject.items()
+        if by_au[au].present
+    ]
     return [
         Sheet("All subjects", ["AU", *header], totals, note),
-        Sheet("By subject", ["Subject", "Group", "AU", *header], rows, labels=3),
+        Sheet(
+            "By subject",
+            ["Subject", "Group", "AU", *header],
+            rows,
+            "AUs that no subject shows are left out.",
+            3,
+        ),
     ]
 
 

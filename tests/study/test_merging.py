@@ -11,7 +11,7 @@ from faceau_gui.facs.notation import Term
 from faceau_gui.facs.spans import Origin, Span, State
 from faceau_gui.facs.versions import signature
 from faceau_gui.media.index import MediaIndex
-from faceau_gui.store.records import Coder, Conflict, Media
+from faceau_gui.store.records import Change, Coder, Conflict, MachineTrack, Media
 from faceau_gui.study import assignments, events, passes
 from faceau_gui.study.adding import AddOptions, Source, add_sources
 from faceau_gui.study.coding import Lane, choose_coder, require_coder, scheme_changes
@@ -178,6 +178,7 @@ def test_a_separate_project_is_matched_by_fingerprint_and_brings_its_own_media(
     other.commit("Scheme", scheme_changes(other, [12, 43]))
     code(other, "ann", "000XX00000", au=43)
     other.save_boxes(other.tracks[0].uuid, 0, "YuNet", np.ones((10, 4), np.float32))
+    other.commit("Import", [Change(None, MachineTrack(other.tracks[1].uuid, "OpenFace", "", {}))])
     other.alter("Neutral", other.tracks[1], neutral_frame=7)
     merge(lead, other.path)
     lead.undo()
@@ -189,6 +190,7 @@ def test_a_separate_project_is_matched_by_fingerprint_and_brings_its_own_media(
         assert [study.subject_of(track).name for track in study.tracks] == ["a.mp4", "a.mp4 (2)"]
         assert (read(study, "Ann"), read(study, "Ann", 43, 1)) == ("11..BB....", "000XX00000")
         assert 43 in [entry.au for entry in study.scheme] and study.tracks[0].neutral_frame == 7
+        assert [machine.track for machine in study.all(MachineTrack)] == [study.tracks[0].uuid]
         assert study.frames_with_face(study.tracks[1]) == 10
         assert len(study.frame_index(study.media_of(study.tracks[1])).times) == 10
     assert not merge(lead, other.path).changes
