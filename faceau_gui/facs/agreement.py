@@ -1,5 +1,6 @@
 """How far two coders agree. Each figure is a number, or the reason why there is none."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -119,11 +120,9 @@ def matched_events(
     first: Sequence[Stretch], second: Sequence[Stretch]
 ) -> list[tuple[Stretch, Stretch]]:
     """Pairs of events that overlap, the longest overlap first, with no event used twice."""
-    starts, ends = np.reshape(second, (-1, 2)).T
+    starts, ends = [b[0] for b in second], [b[1] for b in second]
     pairs = [
-        (a, b)
-        for a in first
-        for b in second[np.searchsorted(ends, a[0]) : np.searchsorted(starts, a[1], "right")]
+        (a, b) for a in first for b in second[bisect_left(ends, a[0]) : bisect_right(starts, a[1])]
     ]
     pairs.sort(key=lambda pair: max(pair[0][0], pair[1][0]) - min(pair[0][1], pair[1][1]))
     matched: dict[Stretch, Stretch] = {}
@@ -140,7 +139,7 @@ def agreement_ratios(present: Mask, *, stills: bool) -> NDArray[np.float64]:
 
     `present` is coders × frames × AUs. An event lasts as long as either coder has any AU present.
     """
-    active = present.any((0, 2))
+    active = np.asarray(present.any((0, 2)))
     starts = np.flatnonzero(active).tolist() if stills else [first for first, _ in runs(active)]
     if not starts:
         return np.zeros(0)
