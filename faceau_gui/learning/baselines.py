@@ -1,5 +1,6 @@
 """The methods that the GDONTF paper compares, as we read them: each changes a few of its terms."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -35,11 +36,11 @@ class Baseline(GDONTF):
 
 
 # On C ≥ 0 the objective has a lower bound only while β ≤ 1.
-METHODS: dict[str, partial[GDONTF]] = {
-    "NMF": partial(Baseline),
+METHODS: dict[str, Callable[..., GDONTF]] = {
+    "NMF": Baseline,
     "NMFOS": partial(Baseline, orthogonality=1.0),
     "DNMF": partial(Baseline, alpha=0.5, beta=0.5),
     "FisherNMF": partial(Baseline, alpha=1.0, beta=1.0),
     "DNTF": partial(Baseline, alpha=0.5, beta=0.5, separable=True),
-    "GDONTF": partial(GDONTF),
+    "GDONTF": GDONTF,
 }

@@ -88,7 +88,9 @@ def fit_basis_images(
     samples = draw_samples(snapshot.tracks, lanes, progress)
     if not samples:
         return None
-    people, aligned, changes = [], [], []
+    people: list[RestingFace] = []
+    aligned: list[Images] = []
+    changes = []
     for sample in samples:
         progress("Aligning faces", len(people), 2 * len(samples))
         people.append(RestingFace(sample.faces, sample.classes == REST))

@@ -38,7 +38,7 @@ def read_classes(
                 names.append(source.name if per_class else _jaffe_class(source / file))
                 grey = cv2.cvtColor(reader.read(frame), cv2.COLOR_RGB2GRAY)
                 images.append(cv2.resize(grey, (SIZE, SIZE), interpolation=cv2.INTER_AREA))
-    return np.array(images, np.float32) / 255, names
+    return (np.array(images) / 255).astype(np.float32), names
 
 
 def _visible(folder: Path) -> list[Path]:

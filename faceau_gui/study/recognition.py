@@ -62,7 +62,7 @@ class Recognition:
                 axes.fill_between(x, mean - spread, mean + spread, fc=line.get_color(), alpha=0.1)
             axes.axhline(self.of(PIXELS)[0].mean, color="grey", linestyle="--", label=PIXELS)
             figure.suptitle(textwrap.fill(self.description, 100), fontsize=9)
-            figure.legend(loc="outside center right", frameon=False)
+            figure.legend(loc="outside right upper", frameon=False)
 
 
 def recognise(

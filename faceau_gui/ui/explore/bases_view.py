@@ -36,7 +36,8 @@ class BasesView(View):
         self._curves: Images | None = None
         self._extremes: list[int] = []
         self._status = label(muted=True)
-        self.to_gallery = QPushButton("Strongest to gallery", enabled=False)
+        self.to_gallery = QPushButton("Strongest to gallery")
+        self.to_gallery.setEnabled(False)
         self.to_gallery.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.to_gallery.setToolTip("Show the selected basis's strongest faces (G). ← → select.")
         top = row(self.controls, self._status, None, self.to_gallery)
