@@ -1,11 +1,12 @@
 """Commands that train and question the model."""
 
 import json
+from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option, Typer
+from typer import BadParameter, Option, Typer
 
-from faceau_gui.cli.options import AsJson, Models, Project
+from faceau_gui.cli.options import AsJson, Encoder, Models, Project
 from faceau_gui.cli.output import out, progress_bar, warn
 
 app = Typer()
@@ -20,18 +21,42 @@ def train(
             help="How to use what AUs go together. The study keeps the choice; at first, centred."
         ),
     ] = None,
+    encoder: Encoder = None,
+    start_from: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A saved model to start from. The study keeps a copy."),
+    ] = None,
+    from_scratch: Annotated[
+        bool, Option("--from-scratch", help="Drop the study's starting model.")
+    ] = False,
+    save_model: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Save the model, as FILE.safetensors, for other studies."),
+    ] = None,
     models: Models = None,
 ) -> None:
     """Finish any analysis, and learn from the codes."""
-    from faceau_gui.study import batch
+    from faceau_gui.study import batch, model_choices
     from faceau_gui.study.project import Study
 
+    if start_from and from_scratch:
+        raise BadParameter("give --start-from or --from-scratch, not both")
+    if save_model:
+        model_choices.check_model_path(save_model)
     with Study(project) as study, progress_bar() as progress:
-        suggestions, failures = batch.train(study, progress, models, prior)
+        chosen = encoder or study.cache.encoder
+        starter = model_choices.checked_starter(study, start_from, chosen) if start_from else None
+        model_choices.choose_encoder(study, chosen)
+        if starter or from_scratch:
+            model_choices.start_from(study, starter)
+        suggestions, failures = batch.train(study, progress, models, prior, save_model)
+        failures += model_choices.starter_warnings(study)
     warn(failures)
     for au, readiness in suggestions.readiness.items():
         out.print(f"AU{au}: {readiness}")
     out.print(f"{suggestions.summary()}.")
+    if save_model:
+        out.print(f"Wrote {save_model}.")
 
 
 @app.command("next")

@@ -1,13 +1,17 @@
 """Arguments that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 Project = Annotated[Path, Argument(metavar="PROJECT", help="The project file, e.g. study.faceau.")]
 Models = Annotated[
     Path | None, Option(metavar="DIR", help="A folder of pretrained models, in place of downloads.")
+]
+Encoder = Annotated[
+    Literal["dinov2", "paper"] | None,
+    Option(help="`paper` needs no download. The study keeps the choice; at first, dinov2."),
 ]
 Coder = Annotated[str | None, Option(metavar="NAME", help="Whose codes these are.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for programs.")]

@@ -28,13 +28,25 @@ class Calibration:
     AUs of the log-loss as a share of the base rate's.
     """
 
-    def fit(self, scores: Array, messages: Array, labels: Labels, weights: Array) -> Self:
-        """`weights` is 0 for a label whose score is not a fair held-out one."""
+    def fit(
+        self,
+        scores: Array,
+        messages: Array,
+        labels: Labels,
+        weights: Array,
+        earlier: Array | None = None,
+    ) -> Self:
+        """`weights` is 0 for a label whose score is not a fair held-out one.
+
+        `earlier` has a starting model's coefficients, or all 0 for an AU that it does not know.
+        """
         present, aus = labels.T > 0, labels.shape[1]
         weight = (weights * (labels != 0)).T
         inputs = np.stack([np.ones_like(scores.T), scores.T, messages.T], 1)
         roots = np.sqrt([(labels < 0).sum(0) + 0.5, present.sum(1) + 0.5])
         expected, precision = _belief((roots[0] - roots[1]) / roots.sum(0))
+        if earlier is not None:
+            expected = np.where(earlier.any(0).repeat(3), earlier.T.ravel(), expected)
 
         def losses(logits: NDArray[np.floating]) -> NDArray[np.floating]:
             wrong = np.where(present, -logits, logits)

@@ -9,12 +9,10 @@ from torch import Tensor
 
 from faceau_gui.facs.labels import Labels
 from faceau_gui.learning.inference import Array
+from faceau_gui.learning.objective import Objective, balanced
 from faceau_gui.learning.optimise import minimise
 from faceau_gui.learning.prior import LabelPrior
 from faceau_gui.progress import Progress, silent
-
-SHARPNESS = 3.0
-"""σ(SHARPNESS · score) is the soft label that the prior sees: 0.95 at the margin."""
 
 _NEWTON_STEPS = 8
 _SETTLED = 0.02  # the share of labels that may still be crossing the margin
@@ -25,12 +23,9 @@ Indices = NDArray[np.int64]
 
 
 class AUClassifier:
-    """Equation 10 of "Deep Facial Action Unit Recognition from Partially Labeled Data":
+    """Minimises the Objective. Features are frames × regions × dimensions, and AU i sees only
+    region `regions[i]`.
 
-        ½‖W‖² + α Σ_t ‖[y_t∘y_t − y_t∘s_t]₊‖² − β Σ_t log p(σ(s_t)),   s = Wᵀh + d
-
-    With `centred`, the prior rewards how AUs go together and not their absence. Features are
-    frames × regions × dimensions, and AU i sees only region `regions[i]`.
     Learned: `weights_`, fits × AUs × (dimensions + 1), with d last. Fit 0 uses every label, and
     fit k leaves out fold k.
     """
@@ -52,50 +47,59 @@ class AUClassifier:
         folds: Indices | None = None,
         prior: LabelPrior | None = None,
         unlabelled: Array | None = None,
+        origin: Array | None = None,
         start: "AUClassifier | None" = None,
         progress: Progress = silent,
     ) -> Self:
         """`labels` and `label_weight` are frames × AUs, and `folds` numbers frames from 1.
 
-        β > 0 needs `prior`, and `unlabelled`: a sample of all frames. `start` is a fit to the
-        same data with another β.
+        β > 0 needs `prior`, and `unlabelled`: a sample of all frames. `origin` is W₀, AUs ×
+        (dimensions + 1). `start` is a fit to the same data with another β.
         """
-        known, y = _with_ones(features), torch.from_numpy(labels.T.astype(np.float32, order="C"))
+        known = _with_ones(self.represent(features))
+        y = torch.from_numpy(labels.T.astype(np.float32, order="C"))
         fold = torch.zeros(len(labels)) if folds is None else torch.from_numpy(folds)
         kept = torch.arange(int(fold.max()) + 1)[:, None] != fold
         kept[0] = True
         weight = y.abs() if label_weight is None else y.abs() * torch.from_numpy(label_weight.T)
         weight = weight * kept[:, None]
-        labels_per_au, cost = weight.sum(2).mean(1), self.alpha * _balanced(weight, y)
+        self.objective_ = objective = Objective(
+            y,
+            self.alpha * balanced(weight, y),
+            torch.zeros(len(y), known.shape[1]) if origin is None else torch.from_numpy(origin),
+            self.beta * weight.sum(2).mean(1),
+            prior,
+            self.centred,
+        )
         if start is None:
-            origin, whitening = self._newton(known, y, cost, fold, progress)
+            first, whitening = self._newton(known, fold, progress)
         else:
-            origin, whitening = torch.from_numpy(start.weights_), start._whitening
+            first, whitening = torch.from_numpy(start.weights_), start._whitening
         self._whitening: Tensor = whitening
-        others = _with_ones(features if unlabelled is None else unlabelled)
+        others = known if unlabelled is None else _with_ones(self.represent(unlabelled))
         # L-BFGS works in coordinates where the hinge's curvature is 1, so few steps are needed.
-        step = torch.zeros_like(origin)
+        step = torch.zeros_like(first)
 
         def weights() -> Tensor:
-            return origin + (step[:, :, None] @ whitening)[:, :, 0]
+            return first + (step[:, :, None] @ whitening)[:, :, 0]
 
         def loss() -> Tensor:
             used = weights()
-            hinge = (1 - y * self._scores(used, known)).relu()  # equation 3; `cost` holds y∘y
-            total = 0.5 * used[..., :-1].square().sum() + (cost * hinge.square()).sum()
-            if self.beta and prior:
-                reward = prior_reward(prior, self._scores(used, others).mT, self.centred)
-                total = total - self.beta * labels_per_au @ reward
-            return total
+            sampled = self._scores(used, others) if self.beta else None
+            return objective(used, self._scores(used, known), sampled)
 
         if self.beta or folds is not None:
             minimise(loss, [step], _ITERATIONS, progress)
         self.weights_: Array = weights().numpy()
         return self
 
+    def represent(self, features: Array) -> Array:
+        """The h of equation 10: here, the features themselves."""
+        return features
+
     def decision_function(self, features: Array) -> Array:
         """Frames × AUs, from the fit to every label."""
-        return self.project(self.weights_[:1], features)[0]
+        return self.project(self.weights_[:1], self.represent(features))[0]
 
     def held_out(self, features: Array, folds: Indices) -> Array:
         """Frames × AUs, each from the fit that left out that frame's fold."""
@@ -114,26 +118,25 @@ class AUClassifier:
         scores = [part.flatten(0, 1).mm(x).unflatten(0, part.shape[:2]) for part, x in parts]
         return torch.cat(scores, 1).index_select(1, torch.from_numpy(np.argsort(order)))
 
-    def _newton(
-        self, features: Tensor, y: Tensor, cost: Tensor, fold: Tensor, progress: Progress
-    ) -> tuple[Tensor, Tensor]:
+    def _newton(self, features: Tensor, fold: Tensor, progress: Progress) -> tuple[Tensor, Tensor]:
         """Solve β = 0, and step once from there for each fold. Also gives each Hessian's L⁻¹.
 
         On the labels inside the margin the objective is a ridge regression, so each step solves
         that and looks again at which labels are inside.
         """
-        ridge = torch.eye(features.shape[1])
-        ridge[-1, -1] = _BIAS_DAMPING
-        fits = []
-        for region, target, costs in zip(self.regions, y, cost[0], strict=True):
+        y, cost, origins = self.objective_.y, self.objective_.cost, self.objective_.origin
+        ridge, fits = torch.eye(features.shape[1]), []
+        for region, target, costs, origin in zip(self.regions, y, cost[0], origins, strict=True):
             progress("Training", 0, 0)
-            x, weights, inside = features[region].T, torch.zeros(len(ridge)), costs > 0
+            x, weights, inside = features[region].T, origin, costs > 0
+            damping = 0.0 if origin.any() else _BIAS_DAMPING
+            ridge[-1, -1] = damping or 1.0
             for _ in range(_NEWTON_STEPS):
                 rows = inside.nonzero()[:, 0]
                 root = (2 * costs[rows]).sqrt()
                 design, wanted = x[rows] * root[:, None], target[rows] * root
-                hessian, pull = ridge + design.T @ design, design.T @ wanted
-                pull[-1] += _BIAS_DAMPING * weights[-1]
+                hessian, pull = ridge + design.T @ design, origin + design.T @ wanted
+                pull[-1] += damping * weights[-1]
                 weights = torch.linalg.solve(hessian, pull)
                 before, inside = inside, (costs > 0) & (target * (x @ weights) < 1)
                 if (before != inside).sum() <= _SETTLED * len(rows):
@@ -150,20 +153,6 @@ class AUClassifier:
         return (whitening.mT @ (whitening @ pulls[..., None]))[..., 0], whitening.contiguous()
 
 
-def prior_reward(prior: LabelPrior, scores: Tensor, centred: bool) -> Tensor:
-    """The mean of log p(σ(s)) for each fit. Scores are fits × frames × AUs."""
-    soft = (SHARPNESS * scores).sigmoid()
-    reward = prior.log_probability(soft).mean(1)
-    return reward - (soft.mean(1) * prior.marginals().logit(1e-4)).sum(1) if centred else reward
-
-
 def _with_ones(features: Array) -> Tensor:
     """Regions × (dimensions + 1) × frames, stored frame by frame."""
     return torch.nn.functional.pad(torch.from_numpy(features).transpose(0, 1), (0, 1), value=1).mT
-
-
-def _balanced(weight: Tensor, y: Tensor) -> Tensor:
-    """Square-root class balancing along the last axis, which keeps each AU's total weight."""
-    present, absent = ((weight * side).sum(-1, keepdim=True) for side in (y > 0, y < 0))
-    scaled = weight / torch.where(y > 0, present, absent).sqrt().clamp(min=1e-6)
-    return scaled * (present + absent) / scaled.sum(-1, keepdim=True).clamp(min=1e-6)

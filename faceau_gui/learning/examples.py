@@ -21,13 +21,14 @@ class TrackFeatures:
     """`has_face` has an entry for every frame. The rest have one for each keyframe.
 
     `regions` and `asymmetry` are keyframes × regions × dimensions, from the sum and from the
-    difference of the face's halves.
+    difference of the face's halves. `borrowed` is like `regions`, by a starting model's projection.
     """
 
     has_face: NDArray[np.bool_]
     keyframes: Frames
     regions: NDArray[np.floating]
     asymmetry: NDArray[np.floating] | None = None
+    borrowed: NDArray[np.floating] | None = None
 
     @cached_property
     def faces(self) -> Frames:
@@ -100,12 +101,18 @@ def draw_examples(
 
     A run weighs the square root of its length in moments, shared among the frames drawn from
     it. When there are too many, each AU's present and absent runs are thinned to an equal
-    share, so rare AUs keep all of theirs.
+    share, so rare AUs keep all of theirs. With no labels, there is one example that tells nothing.
     """
     runs = np.hstack([track.runs for track in tracks])
     owner = np.repeat(np.arange(len(tracks)), [track.runs.shape[1] for track in tracks])
     chosen = np.isin(runs[0], columns)
     (column, first, length, present), owner = runs[:, chosen], owner[chosen]
+    if not chosen.any():
+        nothing = np.zeros((1, len(columns)), np.int64)
+        return Examples(
+            *(nothing[:, 0], tracks[0].features.faces[:1], nothing.astype(np.int8)),
+            *(nothing.astype(np.float32), nothing.astype(np.float32), nothing, nothing),
+        )
     stride = max(len(track.labels) for track in tracks)
     start = owner * stride + first  # frames of all tracks on one line
 
@@ -121,9 +128,9 @@ def draw_examples(
     runs_at = np.zeros((len(drawn), len(columns)), np.int64)
     for lane, au in zip(runs_at.T, columns, strict=True):
         own = np.flatnonzero(column == au)
-        lane[:] = own[np.searchsorted(start[own], drawn, side="right") - 1]
+        lane[:] = own[np.searchsorted(start[own], drawn, side="right") - 1] if len(own) else 0
     offset = drawn[:, None] - start[runs_at]
-    known = (offset >= 0) & (offset < length[runs_at])
+    known = (offset >= 0) & (offset < length[runs_at]) & (column[runs_at] == columns)
     shares = known / np.maximum(1, np.bincount(runs_at[known], minlength=len(start)))[runs_at]
     moment = np.array([_MOMENT * track.fps if track.fps else 1 for track in tracks])
     return Examples(

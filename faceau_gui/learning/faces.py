@@ -59,10 +59,14 @@ class FaceSpace:
         if activity is not None or not self.needs_guess:
             for neutral, chosen in zip(self.neutrals_, self._chosen, strict=True):
                 neutral[:] = neutral if chosen is None else chosen
-        faces = self._sample - NEUTRAL_SHARE * self.neutrals_[self.sampled[0]]
+        faces = self.changes()
         self.normaliser_ = Normaliser().fit(faces)
         self.sample_ = self.normaliser_.transform(faces)
         return self
+
+    def changes(self) -> Array:
+        """The sample less the neutral faces, before it is normalised."""
+        return self._sample - NEUTRAL_SHARE * self.neutrals_[self.sampled[0]]
 
     def at(self, tracks: Frames, frames: Frames) -> Array:
         return self.transform(self.raw(tracks, frames), tracks)

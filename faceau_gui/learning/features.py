@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 
 from faceau_gui.learning.inference import Array
-from faceau_gui.learning.recipe import GRID, LAYER_CHANNELS, REGION_ROWS
+from faceau_gui.learning.recipe import DIMENSIONS, LAYER_CHANNELS, REGION_ROWS
 from faceau_gui.progress import Progress, silent
 
 NEUTRAL_SHARE = 0.75
@@ -26,13 +26,13 @@ class RegionSpace:
     Learned: `projection_`, (folded grid) × (regions · dimensions).
     """
 
-    def __init__(self, dimensions: int = 96, mirror: int = 1, seed: int = 0) -> None:
+    def __init__(self, dimensions: int = DIMENSIONS, mirror: int = 1, seed: int = 0) -> None:
         self.dimensions = dimensions
         self.mirror = mirror
         self.seed = seed
 
     def fit(self, grids: Array, subjects: NDArray[np.int64], progress: Progress = silent) -> Self:
-        """`grids` is frames × GRID × GRID × channels; `subjects` has a number for each frame."""
+        """`grids` is frames × rows × columns (× channels); `subjects` numbers each frame."""
         faces = self._fold(grids)
         for subject in np.unique(subjects):
             own = torch.from_numpy(subjects == subject)
@@ -51,17 +51,20 @@ class RegionSpace:
         return reduced.unflatten(1, (len(REGION_ROWS), self.dimensions)).numpy()
 
     def _fold(self, grids: Array) -> torch.Tensor:
-        left, right = torch.from_numpy(grids).chunk(2, dim=2)
+        left, right = torch.from_numpy(grids if grids.ndim == 4 else grids[..., None]).chunk(
+            2, dim=2
+        )
         return left.add(right.flip(2), alpha=self.mirror)
 
     def _region_projection(self, faces: torch.Tensor, row: float | None) -> torch.Tensor:
-        heights = (torch.arange(GRID) + 0.5) / GRID
-        rows = (
-            torch.ones(GRID) if row is None else (-0.5 * ((heights - row) / _ROW_SIGMA) ** 2).exp()
-        )
+        heights = (torch.arange(faces.shape[1]) + 0.5) / faces.shape[1]
+        away = torch.zeros_like(heights) if row is None else (heights - row) / _ROW_SIGMA
+        rows = (-0.5 * away**2).exp()
         weight = rows[:, None, None].repeat(1, *faces.shape[2:])
-        sizes = list(LAYER_CHANNELS.values())
-        layers = zip(weight.split(sizes, -1), faces.split(sizes, -1), _LAYER_VARIANCE, strict=True)
+        sizes, variances = list(LAYER_CHANNELS.values()), list(_LAYER_VARIANCE)
+        if faces.shape[3] == 1:  # grey pixels
+            sizes, variances = [1], [sum(variances)]
+        layers = zip(weight.split(sizes, -1), faces.split(sizes, -1), variances, strict=True)
         for layer_weight, layer, variance in layers:
             energy = (layer.square().mean(0) * layer_weight.square()).sum()
             layer_weight *= (variance / energy.clamp(min=1e-6)).sqrt()

@@ -50,7 +50,7 @@ def fair_weights(examples: Examples, folds: Frames) -> Array:
     fair = np.ones(examples.labels.shape, bool)
     for kind in (examples.labels > 0, examples.labels < 0):
         fair &= (~in_fold @ kind)[folds]
-    return fair * examples.coverage * (examples.weights.sum(0) / examples.coverage.sum(0))
+    return fair * examples.coverage * (examples.weights.sum(0) / examples.coverage.sum(0).clip(1))
 
 
 def _events(tracks: Sequence[TrackData], examples: Examples) -> Frames:

@@ -12,21 +12,27 @@ from faceau_gui.learning.examples import Frames, TrackData, count_runs, draw_exa
 from faceau_gui.learning.faces import FaceSpace
 from faceau_gui.learning.folds import assign_folds, nearest_folds
 from faceau_gui.learning.inference import Array, logit, sigmoid
+from faceau_gui.learning.network import Network
+from faceau_gui.learning.prior import Method
 from faceau_gui.learning.recipe import REGION_ROWS
 from faceau_gui.learning.scorer import Scorer
+from faceau_gui.learning.transfer import Lesson, Teacher
 from faceau_gui.progress import Progress, silent
 
 _FIRST_FIT_EXAMPLES = 400
 _GUESSES = 2
+_FEW_EVENTS = 5
 
 
 class AUModel:
     """Learns the AUs whose regions are given, in the order of the tracks' label columns.
 
     Tracks are keyed by any name, and each has a face somewhere. `prior` is "centred", "paper" or
-    "off". With no `beta`, it is chosen on held-out labels.
-    Learned: `columns_`, the AUs with a present and an absent label; `space_`; `examples_`; and,
-    unless `columns_` is empty, `folds_`, `scorer_`, `details_` and `switch_costs_`.
+    "off". With no `beta`, it is chosen on held-out labels. `network` is the paper's, pre-trained,
+    and `teacher` a model to start from, which needs the tracks' `borrowed` features. `whole`
+    keeps the regions that no AU is in, as a saved model does.
+    Learned: `columns_`, the AUs with a present and an absent label or a teacher; `space_`; and,
+    unless `columns_` is empty, `examples_`, `folds_`, `scorer_`, `details_` and `switch_costs_`.
     """
 
     def __init__(
@@ -35,31 +41,55 @@ class AUModel:
         alpha: float = 3.0,
         beta: float | None = None,
         prior: str = "centred",
+        *,
+        network: Network | None = None,
+        teacher: Teacher | None = None,
+        rbm: Method = "exact",
+        whole: bool = False,
     ) -> None:
+        self.network = network
+        self.teacher = teacher
+        self.rbm = rbm
         self.regions = regions
         self.alpha = alpha
         self.beta = beta
         self.prior = prior
         order = [list(REGION_ROWS).index(region) for region in regions]
         self._used, self.region_of = np.unique(order, return_inverse=True)
+        if whole or network or teacher:
+            self._used, self.region_of = np.arange(len(REGION_ROWS)), np.array(order)
 
     def fit(self, tracks: Mapping[str, TrackData], progress: Progress = silent) -> Self:
         self.numbers_ = {name: number for number, name in enumerate(tracks)}
         data = list(tracks.values())
         self.counts_ = count_runs(np.hstack([track.runs for track in data]), len(self.regions))
-        self.columns_ = columns = np.flatnonzero(self.counts_.all(1))
+        taught = self.teacher.known if self.teacher else False
+        self.columns_ = columns = np.flatnonzero(self.counts_.all(1) | taught)
         self.space_ = space = FaceSpace(data, self._used).fit()
+        if self.teacher:
+            self._borrowed = FaceSpace(data, self._used, lambda f: np.asarray(f.borrowed)).fit()
         if space.needs_guess:
             self._guess_neutrals(progress)
         if len(columns):
             self.examples_ = examples = draw_examples(data, columns)
             self.folds_ = assign_folds(data, examples)
             features = space.at(examples.tracks, examples.frames)
-            self.scorer_ = Scorer(self.region_of[columns], self.alpha, self.beta, self.prior)
-            self.scorer_.fit(features, examples, self.folds_, space.sample_, progress)
-            self.details_ = Details(space, self.scorer_.classifier_)
-            self.details_.fit(columns, examples, self.folds_)
+            regions = self.region_of[columns]
+            network = self.network.widened(*features.shape[1:]) if self.network else None
+            self.scorer_ = Scorer(regions, self.alpha, self.beta, self.prior, network, self.rbm)
+            self.scorer_.fit(
+                features, examples, self.folds_, space.sample_, progress, self._lesson()
+            )
+            linear = self.scorer_.classifier_
+            if network:  # intensity and side have too few codes for more than a straight line
+                linear = AUClassifier(regions, self.alpha).fit(
+                    features, examples.labels, label_weight=examples.weights, folds=self.folds_
+                )
+            self.details_ = Details(space, linear).fit(columns, examples, self.folds_)
             self.switch_costs_ = switch_costs(data, columns)
+            if self.teacher:
+                few = (self.teacher.known & (self.counts_[:, 0] < _FEW_EVENTS))[columns]
+                self.switch_costs_[few] = self.teacher.switch_costs[columns][few]
         return self
 
     def view(self, track: str) -> Prediction:
@@ -100,6 +130,10 @@ class AUModel:
                 suggested[:, column] = decode(lane, cost * (data.fps or 0))
         return suggested
 
+    def _lesson(self) -> Lesson | None:
+        teacher = self.teacher
+        return teacher.lesson(self._borrowed.changes(), self.columns_) if teacher else None
+
     def _guess_neutrals(self, progress: Progress) -> None:
         """A subject's median face is a smile if they mostly smile. So a first model, which knows
         no neutral faces, says which frames are calmest; and a second, which knows those, again.
@@ -109,24 +143,31 @@ class AUModel:
         known = np.vstack([t.labels[frames[owners == n]] for n, t in enumerate(space.tracks)])
         scores = np.where(known > 0, np.inf, -np.inf)
         belongs = self.region_of == np.arange(len(self._used))[:, None]
+        belongs |= ~belongs.any(1, keepdims=True)  # a region with no AU of its own follows all
 
-        def activity() -> Array:
-            return np.stack([scores[:, aus].max(1) for aus in belongs], 1)
+        def refit() -> None:
+            activity = np.stack([scores[:, aus].max(1) for aus in belongs], 1)
+            space.fit(activity)
+            if self.teacher:
+                self._borrowed.fit(activity)
 
+        if self.teacher or not len(columns):
+            refit()  # a starting model expects some neutral face, so it begins with the median
         if not len(columns):
-            space.fit(activity())
             return
         examples = draw_examples(space.tracks, columns, _FIRST_FIT_EXAMPLES)
         raw = space.raw(examples.tracks, examples.frames)
         for _ in range(_GUESSES):
+            lesson = self._lesson()
             first = AUClassifier(self.region_of[columns], self.alpha).fit(
                 space.transform(raw, examples.tracks),
                 examples.labels,
                 label_weight=examples.weights,
+                origin=lesson.origin(space.sample_, self.region_of[columns]) if lesson else None,
                 progress=progress,
             )
             guessed, coded = first.decision_function(space.sample_), known[:, columns]
             scores[:, columns] = np.select(
                 [coded > 0, coded < 0], [np.inf, guessed.clip(max=0)], guessed
             )
-            space.fit(activity())
+            refit()

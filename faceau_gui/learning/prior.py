@@ -4,7 +4,7 @@ Equation numbers are those of "Deep Facial Action Unit Recognition from Partiall
 """
 
 from itertools import product
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 import torch
@@ -13,23 +13,31 @@ from torch import Tensor
 from torch.nn.functional import softplus
 
 from faceau_gui.facs.labels import Labels
+from faceau_gui.learning.contrastive import Chains
 from faceau_gui.learning.inference import Mixture
-from faceau_gui.learning.optimise import minimise
+from faceau_gui.learning.optimise import descend, minimise
 from faceau_gui.progress import Progress, silent
 
 _ITERATIONS = 30
+_CD_UPDATES, _CD_RATE, _CD_STEPS, _CD_CHAINS = 200, 0.2, 3, 256
+
+Method = Literal["exact", "cd"]
 
 
 class LabelPrior:
     """log p(v) = bᵀv + Σ_j softplus(c_j + vᵀU_j) − log Z, for v in {0, 1}^AUs.
 
-    Summing over the 2^H hidden states makes everything exact, missing labels included.
+    Summing over the 2^H hidden states makes everything exact, missing labels included. With
+    `method="cd"` it is trained by contrastive divergence instead, as in the paper.
     Several machines are fitted at once, one for each fold of the data, so every array starts
     with a fold axis. Learned: `visible_bias_` b (folds × 1 × AUs), `hidden_bias_` c
     (folds × 1 × H) and `weights_` U (folds × AUs × H).
     """
 
-    def __init__(self, hidden: int = 6, weight_decay: float = 0.3, seed: int = 0) -> None:
+    def __init__(
+        self, hidden: int = 6, weight_decay: float = 0.3, seed: int = 0, method: Method = "exact"
+    ) -> None:
+        self.method = method
         self.hidden = hidden
         self.weight_decay = weight_decay
         self.seed = seed
@@ -60,14 +68,30 @@ class LabelPrior:
         u, b = start.repeat(len(counts), 1, 1), odds.log()[:, None]
         c = torch.zeros(len(counts), 1, self.hidden)
 
+        # With few patterns, each gets several chains, or the gradient would be mostly noise.
+        copies = -(-_CD_CHAINS // len(observed))
+        chains = Chains(observed.repeat(copies, 1), random)
+
+        def likelihood() -> Tensor:
+            if self.method == "exact":
+                return (counts * self.log_likelihood(observed)).sum()
+            machine = self.weights_, self.visible_bias_, self.hidden_bias_
+            with torch.no_grad():
+                slopes = chains.gradient(machine, counts.repeat(1, copies) / copies, _CD_STEPS)
+            # Not the likelihood, but something with its estimated gradient.
+            return torch.stack([(p * g).sum() for p, g in zip(machine, slopes, strict=True)]).sum()
+
         def loss() -> Tensor:
             self.weights_, self.hidden_bias_ = u, c - rates @ u
             self.visible_bias_ = b - 0.5 * u.sum(2)[:, None]
             # A fold may lack an AU; half an imagined label keeps its base rate off 0 and 1.
             decay = 0.5 * self.weight_decay * u.square().sum() + 0.5 * _anchor(b, rates)
-            return (decay - (counts * self.log_likelihood(observed)).sum()) / counts[0].sum()
+            return (decay - likelihood()) / counts[0].sum()
 
-        minimise(loss, [u, b, c], _ITERATIONS, progress)
+        if self.method == "exact":
+            minimise(loss, [u, b, c], _ITERATIONS, progress)
+        else:
+            descend(loss, [(part, _CD_RATE) for part in (u, b, c)], _CD_UPDATES, progress)
         loss()
         return self
 

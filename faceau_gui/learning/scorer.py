@@ -5,11 +5,14 @@ from typing import Self
 import numpy as np
 
 from faceau_gui.learning.calibration import Calibration, best_thresholds
-from faceau_gui.learning.classifier import SHARPNESS, AUClassifier
+from faceau_gui.learning.classifier import AUClassifier
 from faceau_gui.learning.examples import Examples, Frames, evenly
 from faceau_gui.learning.folds import fair_weights
 from faceau_gui.learning.inference import Array, Mixture, sigmoid
-from faceau_gui.learning.prior import LabelPrior
+from faceau_gui.learning.network import DeepClassifier, Network
+from faceau_gui.learning.objective import SHARPNESS
+from faceau_gui.learning.prior import LabelPrior, Method
+from faceau_gui.learning.transfer import Lesson
 from faceau_gui.progress import Progress, silent
 
 BETAS = {"centred": (0.0, 0.15, 0.5), "paper": (0.15, 0.5), "off": (0.0,)}
@@ -23,14 +26,23 @@ _PRIOR_SAMPLE = 600
 class Scorer:
     """Calibrated log-odds from features, frames × regions × dimensions.
 
-    The prior acts once: in training when β > 0, or else by inference on the scores.
+    The prior acts once: in training when β > 0, or else by inference on the scores. With a
+    `network`, β is chosen on its pre-trained top layer, and then the whole is fine-tuned.
     Learned: `beta_`, `classifier_`, `calibration_`, `thresholds_` (probabilities), `mixture_`
     (None with the prior off), and `losses_`, the held-out loss of each β tried.
     """
 
     def __init__(
-        self, regions: Frames, alpha: float = 3.0, beta: float | None = None, prior: str = "centred"
+        self,
+        regions: Frames,
+        alpha: float = 3.0,
+        beta: float | None = None,
+        prior: str = "centred",
+        network: Network | None = None,
+        rbm: Method = "exact",
     ) -> None:
+        self.network = network
+        self.rbm = rbm
         self.regions = regions
         self.alpha = alpha
         self.beta = beta
@@ -43,6 +55,7 @@ class Scorer:
         folds: Frames,
         sample: Array,
         progress: Progress = silent,
+        lesson: Lesson | None = None,
     ) -> Self:
         """`features` and `folds` have a row for each example. `sample` stands for all frames."""
         labels, weights = examples.labels, fair_weights(examples, folds)
@@ -51,15 +64,26 @@ class Scorer:
             # A prior can learn a few faces by heart, so then it must not see the held-out ones.
             fits = np.arange(folds.max() + 1 if len(folds) <= _FEW_EXAMPLES else 1)
             counts = examples.weights.max(1) * (fits[:, None] != folds)
-            prior = LabelPrior().fit(labels, counts, progress)
+            patterns = labels
+            if lesson:
+                patterns = np.vstack([labels, lesson.labels])
+                counts = np.c_[counts, np.full((len(fits), len(lesson.labels)), lesson.weight)]
+            prior = LabelPrior(method=self.rbm).fit(patterns, counts, progress)
         self._mixtures = prior.mixtures() if prior else []
         self.mixture_: Mixture | None = self._mixtures[0] if prior else None
         betas = BETAS[self.prior] if self.beta is None else (self.beta,)
         unlabelled = sample[evenly(np.arange(len(sample)), _PRIOR_SAMPLE)]
         self.losses_: dict[float, float] = {}
         best: tuple[AUClassifier, Calibration] | None = None
+        blank = self._classifier(0.0)
+        origin = lesson.origin(blank.represent(sample), blank.regions) if lesson else None
+
+        def calibrated() -> Calibration:
+            earlier = lesson.calibration if lesson else None
+            return Calibration().fit(*self._held_out(features, folds), labels, weights, earlier)
+
         for beta in betas if prior else (0.0,):
-            self.classifier_ = AUClassifier(self.regions, self.alpha, beta, self.prior != "paper")
+            self.classifier_ = self._classifier(beta)
             self.classifier_.fit(
                 features,
                 labels,
@@ -67,16 +91,20 @@ class Scorer:
                 folds=folds,
                 prior=prior,
                 unlabelled=unlabelled,
+                origin=origin,
                 start=best[0] if best else None,
                 progress=progress,
             )
-            calibration = Calibration().fit(*self._held_out(features, folds), labels, weights)
+            calibration = calibrated()
             self.losses_[beta] = calibration.loss_
             if best and calibration.loss_ > _WORTHWHILE * best[1].loss_:
                 break
             best = self.classifier_, calibration
         assert best is not None
         self.classifier_, self.calibration_ = best
+        if isinstance(self.classifier_, DeepClassifier) and labels.any():
+            self.classifier_.fine_tune(features, sample, progress)
+            self.calibration_ = calibrated()
         self.beta_ = self.classifier_.beta
         self.thresholds_ = best_thresholds(sigmoid(self.decision_function(sample)))
         return self
@@ -91,6 +119,12 @@ class Scorer:
     def held_out(self, features: Array, folds: Frames) -> Array:
         """Log-odds from the fits that left out each frame's fold."""
         return self.calibration_.transform(*self._held_out(features, folds))
+
+    def _classifier(self, beta: float) -> AUClassifier:
+        centred = self.prior != "paper"
+        if self.network:
+            return DeepClassifier(self.network, len(self.regions), self.alpha, beta, centred)
+        return AUClassifier(self.regions, self.alpha, beta, centred)
 
     def _held_out(self, features: Array, folds: Frames) -> tuple[Array, Array]:
         scores = self.classifier_.held_out(features, folds)

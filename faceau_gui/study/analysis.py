@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faceau_gui.learning.keyframes import select_keyframes
-from faceau_gui.learning.recipe import CROP_SIZE, GRID, LAYER_CHANNELS, THUMBNAIL_SIZE
+from faceau_gui.learning.pixels import grey_faces
+from faceau_gui.learning.recipe import CROP_SIZE, RECIPES, THUMBNAIL_SIZE
 from faceau_gui.media.box_rows import joined
 from faceau_gui.media.crops import crop_face, steady_boxes
 from faceau_gui.media.index import MediaIndex
@@ -82,20 +83,21 @@ def analyse(
                 near = [saved[first][1] for first in firsts[max(0, number - 1) : number + 2]]
                 squares = crop_boxes(job.media, near)[BLOCK_FRAMES if number else 0 :]
                 if not target.adopt(squares[:BLOCK_FRAMES]):
-                    _embed(job.media, models, behind, squares[:BLOCK_FRAMES], target, report)
+                    _embed(job, models, behind, squares[:BLOCK_FRAMES], target, report)
                 block_done()
             target.delete_superseded()
             report(1.0)
 
 
 def _embed(
-    media: Media,
+    job: AnalysisJob,
     models: Pretrained,
     reader: FrameReader,
     squares: Boxes,
     target: FeatureBlock,
     report: Callable[..., None],
 ) -> None:
+    media, encoder = job.media, job.cache.encoder
     crops = np.zeros((len(squares), CROP_SIZE, CROP_SIZE, 3), np.uint8)
     thumbnails = np.zeros((len(squares), THUMBNAIL_SIZE, THUMBNAIL_SIZE), np.uint8)
     has_face = np.isfinite(squares[:, 0])
@@ -110,8 +112,9 @@ def _embed(
         thumbnails[offset] = cv2.resize(grey, thumbnails.shape[1:], interpolation=cv2.INTER_AREA)
     chosen = np.flatnonzero(has_face) if media.stills else select_keyframes(thumbnails, has_face)
     keyframes = np.array(chosen, np.int64)
-    grids = np.zeros((len(keyframes), GRID, GRID, sum(LAYER_CHANNELS.values())), np.float32)
+    grids = np.zeros((len(keyframes), *RECIPES[encoder].shape), np.float32)
     for start in range(0, len(keyframes), _BATCH):
         report(start / len(keyframes))
-        grids[start : start + _BATCH] = models.encoder.encode(crops[keyframes[start:][:_BATCH]])
+        encode = grey_faces if encoder == "paper" else models.encoder.encode
+        grids[start : start + _BATCH] = encode(crops[keyframes[start:][:_BATCH]])
     target.write(has_face, keyframes, grids, thumbnails[keyframes], thumbnails, squares)

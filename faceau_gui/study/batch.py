@@ -9,6 +9,7 @@ from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Track
 from faceau_gui.study.analysis import AnalysisJob, analyse
 from faceau_gui.study.cache import CacheMiss
+from faceau_gui.study.model_choices import write_model
 from faceau_gui.study.pretrained import ModelUnavailable, Pretrained
 from faceau_gui.study.project import Study
 from faceau_gui.study.queries import Query
@@ -23,7 +24,7 @@ def analyse_tracks(
     study: Study, tracks: Sequence[Track], progress: Progress = silent, models: Path | None = None
 ) -> list[str]:
     """Finish analysing these tracks. Returns a message for each one that could not be read."""
-    pretrained = Pretrained(progress, models)
+    pretrained = Pretrained(progress, models, study.cache.encoder)
     failures = []
     for track in tracks:
         try:
@@ -41,12 +42,16 @@ def train(
     progress: Progress = silent,
     models: Path | None = None,
     prior: Prior | None = None,
+    save_model: Path | None = None,
 ) -> tuple[Suggestions, list[str]]:
     """Finish any analysis, fit, and save the suggestions in the cache. `prior` is kept."""
     if prior is not None:
         study.commit(f"Set the label prior to {prior}", [study.setting_change("prior", prior)])
-    suggestions, failures = _analysed(study, Trainer().train, progress, models)
+    trainer = Trainer()
+    suggestions, failures = analysed(study, trainer.train, progress, models)
     suggestions.save(study.cache.suggestions, Snapshot.of(study))
+    if save_model:
+        write_model(trainer.saved_model(Snapshot.of(study), progress), save_model)
     return suggestions, failures
 
 
@@ -54,7 +59,7 @@ def next_queries(
     study: Study, count: int, progress: Progress = silent, models: Path | None = None
 ) -> tuple[list[Query], list[str]]:
     """Finish any analysis, fit, and choose the clips to code next."""
-    return _analysed(
+    return analysed(
         study, lambda snapshot, report: Trainer().queries(snapshot, count, report), progress, models
     )
 
@@ -64,7 +69,7 @@ def saved_suggestions(study: Study) -> Suggestions | None:
     return Suggestions.load(study.cache.suggestions, Snapshot.of(study))
 
 
-def _analysed(
+def analysed(
     study: Study,
     work: Callable[[Snapshot, Progress], Result],
     progress: Progress,

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from faceau_gui.errors import FaceauError
 from faceau_gui.files import replacing
 from faceau_gui.learning.keyframes import interpolate
-from faceau_gui.learning.recipe import RECIPE
+from faceau_gui.learning.recipe import DEFAULT_ENCODER, RECIPES
 from faceau_gui.store.records import FaceBlock
 
 BLOCK_FRAMES = 256
@@ -128,9 +128,11 @@ class FeatureBlock:
 
 
 class Cache:
-    def __init__(self, project: Path) -> None:
+    def __init__(self, project: Path, encoder: object = None) -> None:
+        """Each encoder's features are kept apart. `encoder` is the study's setting, if any."""
+        self.encoder = str(encoder) if str(encoder) in RECIPES else DEFAULT_ENCODER
         self.folder = project.with_name(f"{project.name}-cache")
-        self.suggestions = self.folder / RECIPE / "suggestions.npz"
+        self.suggestions = self.folder / RECIPES[self.encoder].name / "suggestions.npz"
 
     def feature_block(self, track: str, boxes: Sequence[FaceBlock], number: int) -> FeatureBlock:
         """Where the features of a track's `number`-th block belong.
@@ -141,11 +143,13 @@ class Cache:
         checksums = [near.checksum for near in boxes[max(0, number - 1) : number + 2]]
         name = f"{number}-{zlib.crc32(str(checksums).encode()):08x}.npz"
         block = boxes[number]
-        return FeatureBlock(self._track_folder(track) / name, block.first, block.faces > 0)
+        folder = self._track_folder(track, self.encoder)
+        return FeatureBlock(folder / name, block.first, block.faces > 0)
 
     def forget(self, track: str) -> None:
-        shutil.rmtree(self._track_folder(track), ignore_errors=True)
+        for encoder in RECIPES:
+            shutil.rmtree(self._track_folder(track, encoder), ignore_errors=True)
 
-    def _track_folder(self, track: str) -> Path:
+    def _track_folder(self, track: str, encoder: str) -> Path:
         # A project file may come from anyone, so its text never goes into a path as it is.
-        return self.folder / RECIPE / f"{int(track, 16):032x}"
+        return self.folder / RECIPES[encoder].name / f"{int(track, 16):032x}"

@@ -1,10 +1,13 @@
 """Every track's reduced features, kept in memory between fits."""
 
 import numpy as np
+import torch
 
-from faceau_gui.learning.examples import TrackFeatures, evenly
-from faceau_gui.learning.features import RegionSpace
+from faceau_gui.learning.examples import Frames, TrackFeatures, evenly
+from faceau_gui.learning.features import NEUTRAL_SHARE, Normaliser, RegionSpace
 from faceau_gui.learning.inference import Array
+from faceau_gui.learning.network import Network, pretrain
+from faceau_gui.learning.saved import SavedModel
 from faceau_gui.progress import Progress
 from faceau_gui.study.cache import FeatureBlock
 from faceau_gui.study.snapshot import Snapshot, TrackSnapshot
@@ -20,7 +23,11 @@ Blocks = list[FeatureBlock]
 
 
 class FeatureBank:
-    def __init__(self) -> None:
+    """For one encoder and starting model. With the paper's, `network` is pre-trained."""
+
+    def __init__(self, encoder: str, starter: SavedModel | None = None) -> None:
+        self.encoder, self.starter = encoder, starter
+        self.network: Network | None = None
         self._spaces: list[RegionSpace] = []
         self._fitted_on: list[tuple[str, Blocks]] = []
         self._tracks: dict[str, tuple[Blocks, TrackFeatures]] = {}
@@ -31,7 +38,8 @@ class FeatureBank:
         blocks = [(item.track.subject, found) for item, found in cached if found]
         done = all(len(found) == item.block_count for item, found in cached)
         if blocks != self._fitted_on and (done or not self._spaces or self._outgrown(blocks)):
-            self._spaces, self._tracks = _fit_spaces(blocks, progress), {}
+            self._spaces, self.network = self._fit_spaces(blocks, progress)
+            self._tracks = {}
             self._fitted_on = blocks
         features = {}
         for done_tracks, (item, found) in enumerate(cached):
@@ -39,6 +47,29 @@ class FeatureBank:
                 progress("Preparing features", done_tracks, len(cached))
                 features[item.track.uuid] = self._extended(item, found, progress)
         return {track: found for track, found in features.items() if len(found.keyframes)}
+
+    @property
+    def projection(self) -> Array:
+        return self._spaces[0].projection_.numpy()
+
+    def _fit_spaces(
+        self, tracks: list[tuple[str, Blocks]], progress: Progress
+    ) -> tuple[list[RegionSpace], Network | None]:
+        """A space for each array of TrackFeatures. There are none while no face has been found."""
+        if (sample := _sample(tracks, progress)) is None:
+            return [], None
+        spaces = [RegionSpace(), RegionSpace(_ASYMMETRY_DIMENSIONS, mirror=-1)]
+        spaces = [space.fit(*sample, progress) for space in spaces]
+        if self.starter:
+            spaces.append(RegionSpace())
+            spaces[-1].projection_ = torch.from_numpy(self.starter.projection())
+        if self.encoder != "paper":
+            return spaces, None
+        # Medians stand in for neutral faces, so that no code changes the pre-training.
+        faces, subjects = spaces[0].transform(sample[0]), sample[1]
+        for subject in np.unique(subjects):
+            faces[subjects == subject] -= NEUTRAL_SHARE * np.median(faces[subjects == subject], 0)
+        return spaces, pretrain(Normaliser().fit(faces).transform(faces), progress=progress)
 
     def _cached_blocks(self, item: TrackSnapshot) -> Blocks:
         """Asking the disk about every block would slow each fit, most of all on a network."""
@@ -55,7 +86,8 @@ class FeatureBank:
             return features
         if features and known == blocks[: len(known)]:
             has_face = features.has_face.copy()
-            parts = [[features.keyframes, features.regions, np.asarray(features.asymmetry)]]
+            arrays = features.keyframes, features.regions, features.asymmetry, features.borrowed
+            parts = [[array for array in arrays if array is not None]]
         else:
             has_face = np.zeros(item.media.frame_count, bool)
             known, parts = [], []
@@ -70,8 +102,8 @@ class FeatureBank:
         return features
 
 
-def _fit_spaces(tracks: list[tuple[str, Blocks]], progress: Progress) -> list[RegionSpace]:
-    """For the sum and the difference of the face's halves. Empty while no face has been found."""
+def _sample(tracks: list[tuple[str, Blocks]], progress: Progress) -> tuple[Array, Frames] | None:
+    """Grids from all over the study, and the number of each one's subject."""
     blocks = [(subject, block) for subject, own in tracks for block in own if block.has_faces]
     blocks = [blocks[index] for index in evenly(np.arange(len(blocks)), _SAMPLE_BLOCKS)]
     sample: list[Array] = []
@@ -80,8 +112,6 @@ def _fit_spaces(tracks: list[tuple[str, Blocks]], progress: Progress) -> list[Re
         grids = block.grids()
         sample.append(grids[evenly(np.arange(len(grids)), _SAMPLE_FRAMES // len(blocks))])
     if not any(map(len, sample)):
-        return []
+        return None
     subjects = np.unique([subject for subject, _ in blocks], return_inverse=True)[1]
-    grids, subjects = np.concatenate(sample), np.repeat(subjects, list(map(len, sample)))
-    spaces = RegionSpace(), RegionSpace(_ASYMMETRY_DIMENSIONS, mirror=-1)
-    return [space.fit(grids, subjects, progress) for space in spaces]
+    return np.concatenate(sample), np.repeat(subjects, list(map(len, sample)))

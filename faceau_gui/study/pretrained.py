@@ -35,9 +35,13 @@ def models_folder(given: Path | None = None) -> Path | None:
 
 
 class Pretrained:
-    """Loads each model when it is first needed, reporting downloads to `progress`."""
+    """Loads each model when it is first needed, reporting downloads to `progress`.
 
-    def __init__(self, progress: Progress, folder: Path | None = None) -> None:
+    For the `encoder` "paper" nothing is downloaded: YuNet is used only if it is here already.
+    """
+
+    def __init__(self, progress: Progress, folder: Path | None = None, encoder: str = "") -> None:
+        self._offline = encoder == "paper"
         self._folder = folder
         self._progress = progress
 
@@ -48,7 +52,7 @@ class Pretrained:
 
         file = self._in_folder(YUNET, YUNET_FILE)
         try:
-            file = file or _download(YUNET, YUNET_FILE, self._progress)
+            file = file or _download(YUNET, YUNET_FILE, self._progress, self._offline)
         except ModelUnavailable:
             return face_finder(None)
         if hashlib.sha256(file.read_bytes()).hexdigest() != YUNET_SHA256:
@@ -75,13 +79,15 @@ class Pretrained:
         return None
 
 
-def _download(repository: str, name: str, progress: Progress) -> Path:
+def _download(repository: str, name: str, progress: Progress, offline: bool = False) -> Path:
     from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
     from huggingface_hub.utils import logging
     from tqdm import tqdm
 
     if isinstance(cached := try_to_load_from_cache(repository, name), str):
         return Path(cached)
+    if offline:
+        raise ModelUnavailable(f"{repository} has not been downloaded")
     what = f"Downloading {repository}"
 
     class Reporter(tqdm):
@@ -102,5 +108,6 @@ def _download(repository: str, name: str, progress: Progress) -> Path:
         raise ModelUnavailable(
             f"{repository} could not be downloaded from Hugging Face ({type(error).__name__})."
             f" Check the connection, or put {' and '.join(DINOV2_FILES)} in a folder and name it"
-            " with --models or File ▸ Models folder. Coding works without it."
+            " with --models or File ▸ Models folder. Or choose the paper's encoder, which needs no"
+            " download: --encoder paper, or the Model menu. Coding works without either."
         ) from error

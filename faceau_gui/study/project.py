@@ -257,6 +257,8 @@ class Study:
                 del records[change.record.uuid]
             else:
                 records[change.after.uuid] = change.after
+            if isinstance(change.record, Setting) and change.record.name == "encoder":
+                self.cache, self._current = Cache(self.path, self.setting("encoder", None)), {}
             if isinstance(change.record, Anchor):
                 self._current.pop(change.record.track, None)
             if isinstance(change.before, Track) and change.after is None:

@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from faceau_gui.facs.labels import Labels, label_matrix
 from faceau_gui.facs.rules import hidden_stretches, masking_events, spoken_stretches
 from faceau_gui.facs.spans import Span
+from faceau_gui.learning.recipe import DEFAULT_ENCODER
 from faceau_gui.store.records import Audit, MachineTrack, Media, SchemeEntry, Skip, Track
 from faceau_gui.study.cache import BLOCK_FRAMES, FeatureBlock
+from faceau_gui.study.model_choices import Starter, starter_of
 from faceau_gui.study.project import Study
 
 Prior = Literal["centred", "paper", "off"]
@@ -54,6 +56,8 @@ class Snapshot:
     scheme: Sequence[SchemeEntry]
     tracks: Sequence[TrackSnapshot]
     prior: Prior = PRIORS[0]
+    encoder: str = DEFAULT_ENCODER
+    starter: Starter | None = None
 
     @classmethod
     def of(cls, study: Study) -> "Snapshot":
@@ -78,15 +82,24 @@ class Snapshot:
             for track in study.tracks
         ]
         prior = study.setting("prior", None)
-        return cls(study.revision, study.scheme, tracks, prior if prior in PRIORS else PRIORS[0])
+        prior = prior if prior in PRIORS else PRIORS[0]
+        encoder, starter = study.cache.encoder, starter_of(study)
+        return cls(study.revision, study.scheme, tracks, prior, encoder, starter)
 
     @property
     def aus(self) -> list[int]:
         return [entry.au for entry in self.scheme]
 
+    @property
+    def started(self) -> list[int]:
+        """The AUs that the starting model knows. It rests while the study has another encoder."""
+        model = self.starter.model if self.starter else None
+        known = model.aus if model and model.encoder == self.encoder else []
+        return [au for au in self.aus if au in known]
+
     def digest(self) -> str:
         """Equal for two snapshots from which the same model would be learned."""
-        digest = hashlib.sha256(repr((self.scheme, self.prior)).encode())
+        digest = hashlib.sha256(repr((self.scheme, self.prior, self.starter)).encode())
         for item in self.tracks:
             blocks = [block.path.name for block in item.cached_blocks()]
             spans = sorted(map(repr, item.spans))

@@ -32,14 +32,23 @@ class Readiness:
     absent: int = 0
     usable_present: int = 0
     usable_absent: int = 0
+    started: bool = False  # a starting model knows the AU
 
     @property
     def learnable(self) -> bool:
-        return bool(self.usable_present and self.usable_absent)
+        return self.started or bool(self.usable_present and self.usable_absent)
+
+    @property
+    def borrowed(self) -> bool:
+        """Whether all that the model knows of the AU is the starting model's."""
+        return self.started and not (self.usable_present or self.usable_absent)
 
     def __str__(self) -> str:
+        if self.borrowed:
+            return "comes from the starting model; codes here will improve it"
         if self.learnable:
-            return f"learned from {self.usable_present:,} present, {self.usable_absent:,} absent"
+            codes = f"{self.usable_present:,} present, {self.usable_absent:,} absent"
+            return f"learned from {'the starting model and ' * self.started}{codes}"
         if not self.present and not self.absent:
             return "needs present and absent codes"
         if not self.present or not self.absent:
@@ -117,6 +126,8 @@ class Suggestions:
     def summary(self) -> str:
         if not self.aus and self.from_machine:
             return "No model yet: the suggestions come from the imported machine tracks"
+        if not self.aus and any(readiness.started for readiness in self.readiness.values()):
+            return "The starting model is waiting for an analysed face"
         if not self.aus:
             return "Nothing to learn yet: mark an AU present somewhere and absent somewhere"
         return f"Suggesting {len(self.aus)} of {counted(len(self.readiness), 'AU')}"

@@ -1,10 +1,13 @@
 """From a snapshot of the study to suggestions and queries."""
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from faceau_gui.errors import FaceauError
 from faceau_gui.learning.examples import TrackData, count_runs
+from faceau_gui.learning.saved import SavedModel
 from faceau_gui.progress import Progress, silent
 from faceau_gui.study import doubts, gallery, queries
 from faceau_gui.study.machine_features import MachineFeatures
@@ -15,6 +18,7 @@ from faceau_gui.study.track_data import TrackCodes
 from faceau_gui.study.track_suggestions import Decoder
 
 if TYPE_CHECKING:
+    from faceau_gui.learning.model import AUModel
     from faceau_gui.study.feature_bank import FeatureBank
 
 
@@ -32,16 +36,20 @@ class Trainer:
         self._machine = MachineFeatures()
 
     def train(self, snapshot: Snapshot, progress: Progress = silent) -> Suggestions:
-        aus = snapshot.aus
+        aus, started = snapshot.aus, snapshot.started
         coded, usable = np.zeros((2, len(aus), 2), np.int64)
         for codes in self._update_codes(snapshot).values():
             coded += codes.counts
-        tracks = self.tracks(snapshot, progress) if coded.all(1).any() else {}
+        tracks = self.tracks(snapshot, progress) if started or coded.all(1).any() else {}
         for track in tracks.values():
             usable += count_runs(track.runs, len(aus))
         counts = np.hstack([coded, usable]).tolist()
-        readiness = {au: Readiness(*row) for au, row in zip(aus, counts, strict=True)}
-        fit = self._fit = _fit(snapshot, tracks, progress) if usable.all(1).any() else None
+        readiness = {
+            au: replace(Readiness(*row), started=au in started)
+            for au, row in zip(aus, counts, strict=True)
+        }
+        learnable = tracks and any(each.learnable for each in readiness.values())
+        fit = self._fit = self._fitted(snapshot, tracks, progress) if learnable else None
         if fit is None or fit.decoder is None:
             return Suggestions(snapshot.revision, readiness, tracks=snapshot.tracks)
         return Suggestions(
@@ -58,10 +66,37 @@ class Trainer:
         # torch takes seconds to import, so it waits until there is something to learn.
         from faceau_gui.study.feature_bank import FeatureBank
 
-        self._bank = self._bank or FeatureBank()
+        wanted = snapshot.encoder, _starting_model(snapshot)
+        if self._bank is None or (self._bank.encoder, self._bank.starter) != wanted:
+            self._bank = FeatureBank(*wanted)
         codes, features = self._update_codes(snapshot), self._bank.features(snapshot, progress)
         extended = self._machine.extended(snapshot, features)
         return {track: codes[track].data(found) for track, found in extended.items()}
+
+    def model(self, snapshot: Snapshot, **settings: Any) -> "AUModel":
+        """The study's model, not yet fitted. `tracks` comes first, as it pre-trains the network."""
+        from faceau_gui.learning.model import AUModel
+        from faceau_gui.learning.transfer import Teacher
+
+        saved = _starting_model(snapshot)
+        return AUModel(
+            [entry.region for entry in snapshot.scheme],
+            prior=snapshot.prior,
+            network=self._bank.network if self._bank else None,
+            teacher=Teacher(saved, snapshot.aus) if saved else None,
+            **settings,
+        )
+
+    def saved_model(self, snapshot: Snapshot, progress: Progress = silent) -> SavedModel:
+        """A fit for other studies, so it does without machine tracks, which they may lack."""
+        from faceau_gui.learning.transfer import saved_from
+
+        plain = replace(snapshot, tracks=[replace(item, machine=()) for item in snapshot.tracks])
+        tracks = self.tracks(plain, progress) if plain.aus else {}
+        model = self.model(plain, whole=True).fit(tracks, progress) if tracks else None
+        if model is None or self._bank is None or not len(model.columns_):
+            raise FaceauError("There is no model to save yet: no AU is coded present and absent")
+        return saved_from(model, plain.aus, self._bank.projection, plain.encoder)
 
     def queries(self, snapshot: Snapshot, count: int, progress: Progress = silent) -> list[Query]:
         """The uncoded clips that would teach the model most, best first."""
@@ -97,8 +132,16 @@ class Trainer:
         """Queries need the features even when there was nothing to learn."""
         if self._fit is None or self._fit.aus != snapshot.aus:
             tracks = self.tracks(snapshot, progress) if snapshot.aus else {}
-            self._fit = _fit(snapshot, tracks, progress) if tracks else None
+            self._fit = self._fitted(snapshot, tracks, progress) if tracks else None
         return self._fit
+
+    def _fitted(self, snapshot: Snapshot, tracks: dict[str, TrackData], progress: Progress) -> Fit:
+        model = self.model(snapshot).fit(tracks, progress)
+        aus, decoder = snapshot.aus, None
+        if learned := [aus[column] for column in model.columns_]:
+            scorer = model.scorer_
+            decoder = Decoder(learned, scorer.thresholds_, model.switch_costs_, scorer.mixture_)
+        return Fit(aus, model, decoder)
 
     def _update_codes(self, snapshot: Snapshot) -> dict[str, TrackCodes]:
         aus, earlier, self._codes = snapshot.aus, self._codes, {}
@@ -109,13 +152,5 @@ class Trainer:
         return self._codes
 
 
-def _fit(snapshot: Snapshot, tracks: dict[str, TrackData], progress: Progress) -> Fit:
-    from faceau_gui.learning.model import AUModel
-
-    model = AUModel([entry.region for entry in snapshot.scheme], prior=snapshot.prior)
-    model.fit(tracks, progress)
-    aus, decoder = snapshot.aus, None
-    if learned := [aus[column] for column in model.columns_]:
-        scorer = model.scorer_
-        decoder = Decoder(learned, scorer.thresholds_, model.switch_costs_, scorer.mixture_)
-    return Fit(aus, model, decoder)
+def _starting_model(snapshot: Snapshot) -> SavedModel | None:
+    return snapshot.starter.model if snapshot.starter and snapshot.started else None

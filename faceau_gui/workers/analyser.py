@@ -67,11 +67,14 @@ class Analyser(QObject):
         self._start_next()
 
     def _new_models(self) -> Pretrained:
-        return Pretrained(lambda *report: self._progress(*report))
+        self._encoder = self._study.cache.encoder
+        return Pretrained(lambda *report: self._progress(*report), None, self._encoder)
 
     def _study_changed(self, changes: Sequence[Change]) -> None:
         records = [change.record for change in changes]
-        if any(isinstance(record, Anchor | Media) for record in records):
+        if self._encoder != self._study.cache.encoder:
+            self.reload_models()
+        elif any(isinstance(record, Anchor | Media) for record in records):
             self.failures.clear()
             self.restart()
         elif any(isinstance(record, Track) for record in records):
