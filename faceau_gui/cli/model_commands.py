@@ -69,12 +69,8 @@ def next_clips(
     """List the clips that would teach the model most, best first."""
     from faceau_gui.store.records import Track
     from faceau_gui.study import batch
-    from faceau_gui.study.project import Study
 
-    with Study(project, writable=False) as study:
-        unfinished = not all(map(study.is_analysed, study.tracks))
-    # Only analysis writes, so this works while the window has the project open.
-    with Study(project, writable=unfinished) as study, progress_bar() as progress:
+    with batch.opened_for_analysis(project) as study, progress_bar() as progress:
         queries, failures = batch.next_queries(study, count, progress, models)
         tracks = [study.get(Track, query.track) for query in queries]
         rows = [

@@ -8,7 +8,7 @@ import numpy as np
 from faceau_gui.learning.classifier import AUClassifier
 from faceau_gui.learning.decoding import Mask, Prediction, decode, switch_costs
 from faceau_gui.learning.details import Details
-from faceau_gui.learning.examples import Frames, TrackData, count_runs, draw_examples
+from faceau_gui.learning.examples import MOST_EXAMPLES, Frames, TrackData, count_runs, draw_examples
 from faceau_gui.learning.faces import FaceSpace
 from faceau_gui.learning.folds import assign_folds, nearest_folds
 from faceau_gui.learning.inference import Array, logit, sigmoid
@@ -30,7 +30,7 @@ class AUModel:
     Tracks are keyed by any name, and each has a face somewhere. `prior` is "centred", "paper" or
     "off". With no `beta`, it is chosen on held-out labels. `network` is the paper's, pre-trained,
     and `teacher` a model to start from, which needs the tracks' `borrowed` features. `whole`
-    keeps the regions that no AU is in, as a saved model does.
+    keeps the regions that no AU is in, as a saved model does. `most` caps the frames drawn.
     Learned: `columns_`, the AUs with a present and an absent label or a teacher; `space_`; and,
     unless `columns_` is empty, `examples_`, `folds_`, `scorer_`, `details_` and `switch_costs_`.
     """
@@ -46,7 +46,9 @@ class AUModel:
         teacher: Teacher | None = None,
         rbm: Method = "exact",
         whole: bool = False,
+        most: int = MOST_EXAMPLES,
     ) -> None:
+        self.most = most
         self.network = network
         self.teacher = teacher
         self.rbm = rbm
@@ -71,7 +73,7 @@ class AUModel:
         if space.needs_guess:
             self._guess_neutrals(progress)
         if len(columns):
-            self.examples_ = examples = draw_examples(data, columns)
+            self.examples_ = examples = draw_examples(data, columns, self.most)
             self.folds_ = assign_folds(data, examples)
             features = space.at(examples.tracks, examples.frames)
             regions = self.region_of[columns]

@@ -20,7 +20,7 @@ from faceau_gui.progress import Progress, silent
 
 _BATCH, _UNLABELLED_BATCH = 128, 32
 _PRETRAINING_STEPS, _PRETRAINING_RATE, _NOISE = 300, 0.003, 0.3
-_TUNING_STEPS = 80
+_LEAST_STEPS, _EPOCHS = 80, 3
 _TUNING_RATE = 0.03  # of each array's own size
 
 
@@ -130,7 +130,8 @@ class DeepClassifier(AUClassifier):
         arrays = [head, *(layer.weights for layer in layers)]
         rates = [(array, _TUNING_RATE * float(array.square().mean().sqrt())) for array in arrays]
         rates += [(layer.bias, 0.1 * _TUNING_RATE) for layer in layers]
-        descend(loss, rates, _TUNING_STEPS, progress, "Fine-tuning the network")
+        steps = max(_LEAST_STEPS, _EPOCHS * len(known) // _BATCH)
+        descend(loss, rates, steps, progress, "Fine-tuning the network")
         self.network_, self.weights_ = network, head.numpy()
 
 

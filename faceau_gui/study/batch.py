@@ -20,6 +20,22 @@ from faceau_gui.study.training import Trainer
 Result = TypeVar("Result")
 
 
+def opened_for_analysis(project: Path, encoder: str | None = None) -> Study:
+    """Only analysis writes, so once that is done this works while the window has the project open.
+
+    `encoder` stands in for the study's own, which is not changed.
+    """
+
+    def opened(*, writable: bool) -> Study:
+        study = Study(project, writable=writable)
+        study.use_cache_of(encoder or study.cache.encoder)
+        return study
+
+    with opened(writable=False) as study:
+        unfinished = not all(map(study.is_analysed, study.tracks))
+    return opened(writable=unfinished)
+
+
 def analyse_tracks(
     study: Study, tracks: Sequence[Track], progress: Progress = silent, models: Path | None = None
 ) -> list[str]:

@@ -108,6 +108,10 @@ class Study:
         known = next((s for s in self.all(Setting) if s.name == name), None)
         return Change(known, replace(known or Setting(name, value), value=value))
 
+    def use_cache_of(self, encoder: object) -> None:
+        """Until the setting next changes, or the study is closed."""
+        self.cache, self._current = Cache(self.path, encoder), {}
+
     def media_of(self, track: Track) -> Media:
         return self.get(Media, track.media)
 
@@ -258,7 +262,7 @@ class Study:
             else:
                 records[change.after.uuid] = change.after
             if isinstance(change.record, Setting) and change.record.name == "encoder":
-                self.cache, self._current = Cache(self.path, self.setting("encoder", None)), {}
+                self.use_cache_of(self.setting("encoder", None))
             if isinstance(change.record, Anchor):
                 self._current.pop(change.record.track, None)
             if isinstance(change.before, Track) and change.after is None:

@@ -34,7 +34,7 @@ class TrackCodes:
             else:
                 neutral = np.flatnonzero(usable & (item.labels([NEUTRAL])[:, 0] > 0))
             labels = self._labels * usable[:, None]
-            details = _details(item.spans, self.aus)
+            details = event_details(item.spans, self.aus)
             column, first, last = details.T[:3]
             ends_count = (labels[first, column] > 0) & (labels[last, column] > 0)
             gaps = np.cumsum(~usable)
@@ -44,7 +44,8 @@ class TrackCodes:
         return self._data
 
 
-def _details(spans: Sequence[Span], aus: Sequence[int]) -> Frames:
+def event_details(spans: Sequence[Span], aus: Sequence[int]) -> Frames:
+    """The rows of TrackData.details."""
     columns = {au: column for column, au in enumerate(aus)}
     rows = []
     for span in spans:

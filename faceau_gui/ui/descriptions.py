@@ -17,6 +17,8 @@ def describe(item: Span | Suggestion) -> str:
 
 def short_need(readiness: Readiness | None) -> str:
     """What `str(readiness)` says, short enough for a lane's header."""
+    if readiness and readiness.borrowed:
+        return "saved model"
     if readiness is None or readiness.learnable:
         return ""
     if not readiness.present:

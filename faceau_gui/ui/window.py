@@ -20,6 +20,7 @@ from faceau_gui.ui.face_data import FaceData
 from faceau_gui.ui.file_actions import FileActions
 from faceau_gui.ui.lab.lab import Lab
 from faceau_gui.ui.model.auditor import Auditor
+from faceau_gui.ui.model.choices import ModelChoices
 from faceau_gui.ui.model.window import ModelWindow
 from faceau_gui.ui.panels.media_list import MediaList
 from faceau_gui.ui.panels.tabs import PanelTabs
@@ -53,6 +54,7 @@ class MainWindow(QMainWindow):
         self.auditor = Auditor(session, selection, assistant)
         self.faces = FaceData(session)
         self.files = FileActions(self, session)
+        self.choices = ModelChoices(self, session)
         self.commands = actions = ActionSet(self, command_table(self), session.reporting)
         self.player = Player(session, self.faces, editor, actions)
         self.timeline = Timeline(session, selection, assistant, editor, self.faces, actions)

@@ -53,8 +53,11 @@ class FacePicker(QObject):
             raise picture
         self._purpose, self.faces, self._drawn = purpose, [], None
         self._view.setCursor(Qt.CursorShape.CrossCursor)
+        encoder = self._session.study.cache.encoder
         self._session.chores.submit(
-            "faces", lambda progress: Pretrained(progress).finder.find(picture), self._found
+            "faces",
+            lambda progress: Pretrained(progress, None, encoder).finder.find(picture),
+            self._found,
         )
         self.changed.emit()
 
