@@ -96,7 +96,7 @@ def _curve(graded: _Column, stated: _Column, probability: _Column) -> NDArray[np
     """Levels and scores. OpenFace gives no probability, so its scores only rank its events."""
     if graded is not None:
         level = (graded / _OPENFACE_TOP).clip(0, 1)
-        present = graded >= _OPENFACE_PRESENT if stated is None else stated
+        present = np.floor(graded / _OPENFACE_PRESENT) if stated is None else stated
         return np.stack([level, 0.05 + 0.4 * level + 0.5 * np.clip(present, 0, 1).round()])
     if stated is not None:
         return np.stack([stated, 0.25 + 0.5 * stated.round()]).clip(0, 1)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from faceau_gui.formats.table import MISSING, Table, from_text
 
@@ -12,10 +13,12 @@ _GROUPED = re.compile(
 )
 _CLOCK = re.compile(r"(?:(\d{1,3}):(?=[0-5]?\d:))?(\d{1,4}):([0-5]?\d(?:[.,]\d+)?)", re.ASCII)
 MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
+_NOTHING = {*MISSING, "-", "–"}
 
 Reader = Callable[[str], float]
 
 
+@lru_cache(maxsize=4096)  # a detector's millions of cells hold a few hundred values
 def number(text: str) -> float:
     """With a decimal point or a decimal comma. Raises ValueError."""
     text = re.sub("[\xa0\u202f]", " ", from_text(text)).replace("−", "-")
@@ -46,7 +49,7 @@ def value_at(
     table: Table, line: int, cells: Sequence[str], column: int | None, read: Reader = seconds
 ) -> float | None:
     """None for an empty cell or a missing column."""
-    if column is None or cells[column].upper() in (*MISSING, "-", "–"):
+    if column is None or cells[column].upper() in _NOTHING:
         return None
     try:
         return read(cells[column])

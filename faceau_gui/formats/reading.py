@@ -1,13 +1,15 @@
 """Choosing the reader for a file: by the user's word, by its name, or by its header."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.formats import boris, databases, detectors, elan, events, frames, observer
 from faceau_gui.formats.entries import EventFile, Layout
-from faceau_gui.formats.table import TABLE_SUFFIXES, NoHeader, Table, read_tables
+from faceau_gui.formats.table import TABLE_SUFFIXES, NoHeader, Row, Table, read_tables
+from faceau_gui.progress import Progress, silent
 
 Source = frames.FramesFile | EventFile | detectors.Detections
 
@@ -24,6 +26,7 @@ FORMATS = {
     "openface": "OpenFace",
     "py-feat": "py-feat",
 }
+_ROWS_PER_REPORT = 1000
 _EXPECTED = {
     "frames": "a `frame` column and AU columns such as `AU12`",
     "events": "an onset and a code column (--column)",
@@ -35,7 +38,7 @@ _EXPECTED = {
 }
 
 
-def read_file(path: Path, layout: Layout) -> list[tuple[str, Source]]:
+def read_file(path: Path, layout: Layout, progress: Progress = silent) -> list[tuple[str, Source]]:
     """What the file holds, each part with the name of its format."""
     kind = layout.format or _by_name(path)
     if kind == "elan":
@@ -64,7 +67,15 @@ def read_file(path: Path, layout: Layout) -> list[tuple[str, Source]]:
     expected = _EXPECTED[kind] if kind else f"{_EXPECTED['frames']}, or {_EXPECTED['events']}"
     if layout.columns:
         expected += f", among them {', '.join(filter(None, layout.columns.values()))}"
-    tables = [(kind_of(table.keys), table) for table in read_tables(path, kind_of, expected)]
+
+    def watched(rows: Iterator[Row]) -> Iterator[Row]:
+        for number, row in enumerate(rows, 1):
+            if number % _ROWS_PER_REPORT == 0:
+                progress(f"Reading {path.name}", 0, 0)
+            yield row
+
+    found = read_tables(path, kind_of, expected)
+    tables = [(kind_of(table.keys), replace(table, below=watched(table.below))) for table in found]
     return [(name, part) for name, table in tables for part in _read(name, table, path, layout)]
 
 

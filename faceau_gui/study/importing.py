@@ -48,7 +48,7 @@ def read_files(paths: Sequence[Path], layout: Layout, progress: Progress = silen
     files, read = files_in(paths), []
     for done, path in enumerate(files):
         progress("Reading", done, len(files))
-        read += [(path, kind, source) for kind, source in read_file(path, layout)]
+        read += [(path, kind, source) for kind, source in read_file(path, layout, progress)]
     return read
 
 

@@ -156,4 +156,5 @@ def remove_machine_tracks(study: Study, media: Media) -> str:
     if not (found := [known for known in study.all(MachineTrack) if known.track in tracks]):
         raise NotHere(f"{media.name} has no machine tracks")
     study.commit("Remove machine tracks", [Change(known, None) for known in found])
-    return f"Removed the curves of {listing(sorted({known.tool for known in found}))} from {media.name}"
+    tools = listing(sorted({known.tool for known in found}))
+    return f"Removed the curves of {tools} from {media.name}"
