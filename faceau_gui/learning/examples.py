@@ -109,10 +109,9 @@ def draw_examples(
     (column, first, length, present), owner = runs[:, chosen], owner[chosen]
     if not chosen.any():
         nothing = np.zeros((1, len(columns)), np.int64)
-        return Examples(
-            *(nothing[:, 0], tracks[0].features.faces[:1], nothing.astype(np.int8)),
-            *(nothing.astype(np.float32), nothing.astype(np.float32), nothing, nothing),
-        )
+        face, labels = tracks[0].features.faces[:1], nothing.astype(np.int8)
+        weights = nothing.astype(np.float32)
+        return Examples(nothing[:, 0], face, labels, weights, weights, nothing, nothing)
     stride = max(len(track.labels) for track in tracks)
     start = owner * stride + first  # frames of all tracks on one line
 

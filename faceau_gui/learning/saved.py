@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from math import prod
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +28,7 @@ class SavedModel:
     """`arrays` has the shapes of `_shapes`. `encoder` is a key of RECIPES."""
 
     encoder: str
-    arrays: Mapping[str, NDArray]
+    arrays: Mapping[str, NDArray[Any]]
 
     @property
     def aus(self) -> list[int]:
@@ -63,13 +64,13 @@ class SavedModel:
         return cls(encoder, arrays)
 
 
-def quantised(projection: Array) -> dict[str, NDArray]:
+def quantised(projection: Array) -> dict[str, NDArray[Any]]:
     """The projection is nearly all of the file, and every study that starts from it keeps it."""
     scale = np.maximum(np.abs(projection).max(0) / 127, 1e-12)
     return {"projection": np.round(projection / scale).astype(np.int8), "projection_scale": scale}
 
 
-def _checksum(arrays: Mapping[str, NDArray]) -> int:
+def _checksum(arrays: Mapping[str, NDArray[Any]]) -> int:
     return zlib.crc32(b"".join(arrays[name].tobytes() for name in sorted(arrays)))
 
 
@@ -93,7 +94,7 @@ def _shapes(encoder: str, aus: int) -> dict[str, tuple[int, ...]]:
     return shapes
 
 
-def _sound(arrays: Mapping[str, NDArray], encoder: str) -> bool:
+def _sound(arrays: Mapping[str, NDArray[Any]], encoder: str) -> bool:
     aus = np.size(arrays.get("aus", ()))
     return bool(
         {name: array.shape for name, array in arrays.items()} == _shapes(encoder, aus)

@@ -21,6 +21,10 @@ class Starter:
     name: str
     text: str
 
+    @classmethod
+    def of(cls, name: str, data: bytes) -> "Starter":
+        return cls(name, base64.b64encode(data).decode())
+
     @cached_property
     def model(self) -> SavedModel:
         source = f"The study's starting model, {self.name}"
@@ -65,7 +69,7 @@ def checked_starter(study: Study, path: Path, encoder: str) -> Starter:
     if not {entry.au for entry in study.scheme} & set(model.aus):
         known = ", ".join(f"AU{au}" for au in model.aus)
         raise FaceauError(f"{path}: it knows only {known}, and the study codes none of them")
-    return Starter(path.name, base64.b64encode(data).decode())
+    return Starter.of(path.name, data)
 
 
 def start_from(study: Study, starter: Starter | None) -> None:

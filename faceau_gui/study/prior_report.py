@@ -42,7 +42,7 @@ def save(result: Experiment, table: Path, plot: Path) -> None:
         writer = csv.writer(file)
         writer.writerow(["missing_percent", "prior", *(f"AU{au}" for au in result.aus), "mean"])
         for m, p in np.ndindex(result.means.shape):
-            cells = _cells([*result.f1[m, p], result.means[m, p]], blank="")
+            cells = _cells(np.r_[result.f1[m, p], result.means[m, p]], blank="")
             writer.writerow([result.missing[m], result.priors[p], *cells])
     with drawing(plot, 9, 3.6) as figure:
         figure.suptitle(textwrap.fill(result.description, 110))

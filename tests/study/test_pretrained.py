@@ -83,6 +83,14 @@ def test_without_downloads_faces_are_found_and_the_message_says_what_to_do(hub):
         _ = Pretrained(silent).encoder
 
 
+def test_a_failed_download_points_to_the_papers_encoder_which_asks_for_nothing(hub):
+    hub.files.clear()
+    assert "cascade" in Pretrained(silent, None, "paper").finder.name.lower()
+    assert hub.asked == []
+    with pytest.raises(ModelUnavailable, match="--encoder paper"):
+        _ = Pretrained(silent).encoder
+
+
 @pytest.mark.parametrize("place", ["", "dinov2-small", "facebook/dinov2-small"])
 def test_a_folder_stands_in_for_the_download(hub, tmp_path, place):
     (tmp_path / place).mkdir(parents=True, exist_ok=True)
