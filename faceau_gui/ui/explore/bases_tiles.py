@@ -1,4 +1,4 @@
-"""A grid of small captioned pictures, for the Bases tab and the side panel."""
+"""A grid of small captioned pictures."""
 
 import math
 from collections.abc import Callable, Sequence

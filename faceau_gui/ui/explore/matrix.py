@@ -1,4 +1,4 @@
-"""A Chart on the screen or on paper. The side panel and the Explore window both use it."""
+"""A Chart on the screen or on paper."""
 
 from typing import cast
 
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QToolTip
 from faceau_gui.formats.heatmap import THIN_HEIGHT, Heatmap, cell_text, text_colour
 from faceau_gui.study.charts import Cell, Chart
 from faceau_gui.ui.explore.colour_bar import BAR_WIDTH, draw_colour_bar
-from faceau_gui.ui.explore.figure import LEFT, PAGE_WIDTH, RIGHT, TEXT_SIZE, Figure, Sheet
+from faceau_gui.ui.explore.figure import LEFT, PAGE_WIDTH, TEXT_SIZE, Figure, Sheet
 from faceau_gui.ui.widgets import tooltip
 
 _LINE = 18
@@ -24,19 +24,16 @@ _STEPS = {
 
 
 class Matrix(Figure):
-    """`compact` leaves out the titles, the names and the colour bar."""
-
     moved = Signal()  # another cell is selected
     opened = Signal()  # a cell was clicked, or Return pressed on it
 
-    def __init__(self, *, compact: bool = False) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.chart: Chart | None = None
         self.cell: Cell | None = None
-        self._compact = compact
         self._grid = QRectF()
         self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus if compact else Qt.FocusPolicy.StrongFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def show_chart(self, chart: Chart | None) -> None:
         """The selection stays on its row and column, wherever they now are."""
@@ -66,10 +63,9 @@ class Matrix(Figure):
         if self.chart is None:
             return
         heatmap = self.chart.heatmap
-        rows = [row.removeprefix("AU") for row in heatmap.rows] if self._compact else heatmap.rows
+        rows = heatmap.rows
         row_width = max(map(sheet.width_of, rows)) + 6
         name_width = min(_LONGEST_NAME, max(map(sheet.width_of, heatmap.row_names))) + 8
-        name_width *= not self._compact
         grid = self._place(sheet, heatmap, row_width + name_width)
         size = min(
             TEXT_SIZE,
@@ -79,17 +75,15 @@ class Matrix(Figure):
         for number, (row, name) in enumerate(zip(rows, heatmap.row_names, strict=True)):
             box = self.cell_box((number, 0), grid)
             place = QRectF(box.left() - row_width - name_width, box.top(), row_width, box.height())
-            sheet.text(place, row, LEFT if name_width else RIGHT, size=label_size)
-            if name_width:
-                place = QRectF(place.right(), box.top(), name_width - 8, box.height())
-                sheet.text(place, name, LEFT, sheet.muted, label_size)
+            sheet.text(place, row, LEFT, size=label_size)
+            place = QRectF(place.right(), box.top(), name_width - 8, box.height())
+            sheet.text(place, name, LEFT, sheet.muted, label_size)
         for number, column in enumerate(heatmap.columns):
             box = self.cell_box((0, number), grid)
             place = QRectF(box.left() - 8, grid.bottom(), box.width() + 16, _LINE)
             sheet.text(place, column, size=label_size)
         self._draw_cells(sheet, heatmap, grid, size)
-        if not self._compact:
-            self._draw_frame(sheet, heatmap, grid, row_width + name_width)
+        self._draw_frame(sheet, heatmap, grid, row_width + name_width)
         if not sheet.paper:
             self._grid = grid
             if self.cell:
@@ -134,12 +128,7 @@ class Matrix(Figure):
         return int(point.y() / grid.height() * rows), int(point.x() / grid.width() * columns)
 
     def _place(self, sheet: Sheet, heatmap: Heatmap, labels: float) -> QRectF:
-        if self._compact:
-            room = sheet.area.adjusted(labels + 3, 0, 0, -_LINE)
-        else:
-            room = sheet.area.adjusted(
-                labels + _LINE + 4, 1.7 * _LINE, -BAR_WIDTH - 14, -3.2 * _LINE
-            )
+        room = sheet.area.adjusted(labels + _LINE + 4, 1.7 * _LINE, -BAR_WIDTH - 14, -3.2 * _LINE)
         rows, columns = heatmap.values.shape
         width = min(_LARGEST_CELL, room.width() / columns)
         grid = QRectF(0, 0, width * columns, min(width * rows, room.height()))

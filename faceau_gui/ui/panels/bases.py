@@ -5,19 +5,19 @@ from functools import partial
 from faceau_gui.study.basis_images import DEFAULTS, BasisImages, fit_basis_images
 from faceau_gui.study.basis_pictures import LEGEND, basis_tiles
 from faceau_gui.study.snapshot import Snapshot
-from faceau_gui.ui.explore.bases_tiles import Tiles
+from faceau_gui.ui.panels.live_plots import TilePlot
 from faceau_gui.ui.panels.panel import Panel
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import column, label, tooltip
 
-_SHOWN = 6
+_SHOWN, _ACROSS = 6, 3
 
 
 class BasisPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session, delay_ms=600)
         self.result: BasisImages | None = None
-        self.tiles = Tiles()
+        self.tiles = TilePlot(_ACROSS)
         self.tiles.setToolTip(tooltip(f"{LEGEND}\nThe number is the separation, d′."))
         self._caption = label(muted=True, wrap=True)
         layout = column(self.or_hint(self.tiles), self._caption, margin=4)
@@ -25,6 +25,9 @@ class BasisPanel(Panel):
         self.setLayout(layout)
         for signal in (session.codes_changed, session.au_changed, session.analyser.advanced):
             signal.connect(self.invalidate)
+
+    def restyle(self) -> None:
+        self.invalidate()
 
     def refresh(self) -> None:
         au = self.session.au
@@ -39,8 +42,7 @@ class BasisPanel(Panel):
 
     def _show(self, result: BasisImages | None) -> None:
         self.result = result
-        self.tiles.tiles = basis_tiles(result)[:_SHOWN] if result else ()
-        self.tiles.update()
+        self.tiles.show_tiles(basis_tiles(result)[:_SHOWN] if result else ())
         self._caption.setText(f"{result.describe()}." if result else "")
         empty = "Code this AU present and absent on an analysed face to see where it lives."
         self.show_hint("" if result else empty)

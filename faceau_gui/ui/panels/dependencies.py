@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from faceau_gui.study.charts import Chart
+from faceau_gui.study.charts import Cell, Chart
 from faceau_gui.study.dependency_chart import DependencyRequest
 from faceau_gui.study.scope import Filter
-from faceau_gui.ui.explore.matrix import Matrix
+from faceau_gui.ui.panels.live_plots import MatrixPlot
 from faceau_gui.ui.panels.panel import Panel
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import ElidedLabel, column
@@ -16,13 +16,15 @@ _CAPTION = "P(column | row). Thin: few events. Click to play them."
 class DependencyPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session, delay_ms=200)
-        self.matrix = Matrix(compact=True)
+        self.matrix = MatrixPlot()
         self._caption = ElidedLabel()
-        self._played = -1
+        self._played: tuple[Cell, int] | None = None
         self.setLayout(column(self.or_hint(self.matrix), self._caption, margin=4))
-        self.matrix.opened.connect(self._play_next)
-        self.matrix.moved.connect(self._rewind)
+        self.matrix.clicked.connect(self._play_next)
         session.codes_changed.connect(self.invalidate)
+
+    def restyle(self) -> None:
+        self.invalidate()
 
     def refresh(self) -> None:
         coder = self.session.coder
@@ -35,14 +37,15 @@ class DependencyPanel(Panel):
         self._caption.show_text("" if chart.empty else " ".join(chart.warnings) or _CAPTION)
         self.show_hint("Code some events to see which AUs go together." if chart.empty else "")
 
-    def _rewind(self) -> None:
-        self._played = -1
-
-    def _play_next(self) -> None:
-        chart, cell = self.matrix.chart, self.matrix.cell
-        if chart and chart.clips and cell and (clips := chart.clips(cell)):
-            self._played = (self._played + 1) % len(clips)
-            clip = clips[self._played]
+    def _play_next(self, row: int, column: int) -> None:
+        chart, cell = self.matrix.chart, (row, column)
+        if chart and chart.clips and (clips := chart.clips(cell)):
+            number = (
+                (self._played[1] + 1) % len(clips)
+                if self._played and self._played[0] == cell
+                else 0
+            )
+            self._played, clip = (cell, number), clips[number]
             with self.session.reporting():
                 self.session.show_stretch(clip.track, (clip.first, clip.last), clip.aus[0])
-            self.session.said.emit(f"Event {self._played + 1} of {len(clips)}: {clip.reason}")
+            self.session.said.emit(f"Event {number + 1} of {len(clips)}: {clip.reason}")
