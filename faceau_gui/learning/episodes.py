@@ -31,7 +31,7 @@ def episodes(labels: Labels, fps: float | None) -> Frames:
     frames = np.arange(len(labels))
     if fps is None:
         return frames
-    firsts, lasts = stretches(bridged(labels, fps).any(1), False)
+    firsts, lasts = stretches(np.logical_or.reduce(bridged(labels, fps), 1), False)
     return np.searchsorted((lasts[:-1] + firsts[1:]) // 2, frames)
 
 

@@ -83,6 +83,11 @@ def audit_labels(item: TrackSnapshot, aus: Sequence[int]) -> Labels:
     return labels
 
 
+def helped_codes(item: TrackSnapshot) -> int:
+    audited = item.audited()
+    return sum(s.origin in HELPED and bool(audited[s.first : s.last + 1].any()) for s in item.spans)
+
+
 def labels_without(item: TrackSnapshot, aus: Sequence[int], origins: Collection[Origin]) -> Labels:
     """Leaves out the codes of these origins, and any consensus that was reached over one."""
     barred = [span for span in item.spans if span.origin in origins]

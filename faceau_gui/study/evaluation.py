@@ -17,7 +17,7 @@ from faceau_gui.learning.episodes import count_events, episodes
 from faceau_gui.learning.examples import Frames
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Audit
-from faceau_gui.study.audit import audit_labels, audit_stretches, labels_without
+from faceau_gui.study.audit import audit_labels, audit_stretches, helped_codes, labels_without
 from faceau_gui.study.evaluation_scores import AUScore, Counts, Estimate, mean_f1, score_aus, tally
 from faceau_gui.study.snapshot import PRIORS, Snapshot, TrackSnapshot
 from faceau_gui.study.suggestions import Suggestions
@@ -41,8 +41,11 @@ class Accuracy:
 
 @dataclass(frozen=True)
 class AuditedAccuracy(Accuracy):
+    """`helped` counts the codes in the audit that were left out for not being blind."""
+
     stretches: int
     finished: int
+    helped: int = 0
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,8 @@ def audited_accuracy(
         why = "no audit stretch has been coded blind" if stretches else "no audit has been drawn"
         found = replace(found, mean_f1=Estimate(reason=why))
     finished = sum(not stretch.left for stretch in stretches)
-    return AuditedAccuracy(found.frames, found.mean_f1, found.aus, len(stretches), finished)
+    counts = len(stretches), finished, sum(map(helped_codes, snapshot.tracks))
+    return AuditedAccuracy(found.frames, found.mean_f1, found.aus, *counts)
 
 
 def evaluate(
@@ -96,7 +100,8 @@ def evaluate(
     folds = test.folds(split)
     other = replace(snapshot, prior=PRIORS[0] if snapshot.prior == "off" else "off")
     plans = [(snapshot, 1.0), (other, 1.0), *((snapshot, share) for share in _CURVE_SHARES)]
-    results, curve, rank = [], [], np.random.default_rng(0).permutation(test.size) / test.size
+    results: list[Counts] = []
+    curve, rank = [], np.random.default_rng(0).permutation(test.size) / test.size
     for fitted, share in plans:
         counts, events = test.nothing(), 0.0
         for number, fold in enumerate(folds):
@@ -114,7 +119,7 @@ def evaluate(
     gain = held_out.mean_f1 if held_out.mean_f1.value is None else mean_f1(on, off)
     compared = other.prior if snapshot.prior == "off" else snapshot.prior
     audit = audited_accuracy(snapshot, progress, trainer)
-    curve = curve[1:] + curve[:1]
+    curve = list({point.events: point for point in curve[1:] + curve[:1]}.values())
     return Evaluation(split, len(folds), snapshot.prior, held_out, audit, compared, gain, curve)
 
 

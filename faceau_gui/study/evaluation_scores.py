@@ -120,7 +120,7 @@ def _undefined(present: int, absent: int, suggested: int, learned: bool) -> list
     if not present and not absent:
         return ["no code to test on"] * 3
     if not learned:
-        return ["no model: the training codes do not show it both present and absent"] * 3
+        return ["no model, for want of training codes"] * 3
     recall = None if present else "never present in the test data"
     f1 = recall or (None if absent else "never absent in the test data")
     return [f1 or (None if suggested else "never suggested in the test data"), recall, f1]

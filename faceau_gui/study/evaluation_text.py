@@ -9,6 +9,7 @@ from faceau_gui.study.names import counted
 HEADER = ("AU", "Events", "Present", "Absent", "Precision", "Recall", "F1", "Verdict")
 LEGEND = "Present and Absent count frames, and brackets are 95% intervals."
 CAUTION = "The frames that a coder or a query chose are not a random sample: quote the audit."
+_TRIFLE = 0.005
 
 
 def rows(accuracy: Accuracy) -> list[Sequence[str]]:
@@ -34,7 +35,9 @@ def held_out_line(result: Evaluation) -> str:
 
 def audit_line(audit: AuditedAccuracy) -> str:
     done = f", {audit.finished:,} of {counted(audit.stretches, 'clip')} coded"
-    return f"Random audit{done * bool(audit.stretches)}: {_mean(audit.mean_f1)}."
+    line = f"Random audit{done * bool(audit.stretches)}: {_mean(audit.mean_f1)}."
+    helped = f" This leaves out {counted(audit.helped, 'code')} made with the model's help."
+    return line + helped * bool(audit.helped)
 
 
 def prior_line(result: Evaluation) -> str:
@@ -42,6 +45,8 @@ def prior_line(result: Evaluation) -> str:
     if gain.low is None or gain.high is None:
         return f"The prior's gain is not known: {gain.reason}."
     sense = "a gain" if gain.low > 0 else "a loss" if gain.high < 0 else "no clear difference"
+    if max(gain.high, -gain.low) < _TRIFLE:
+        sense = "too small to matter"
     return f"The {result.compared} prior against none, in mean F1: {gain.text('+.3f')}, {sense}."
 
 

@@ -53,7 +53,7 @@ class Replay:
 
 @dataclass(frozen=True)
 class Simulation:
-    """`coded_share` of the study's frames and AUs had a code to replay."""
+    """`coded_share` of the frames had a code to replay, over the AUs that have any."""
 
     events: int
     coded_share: float
@@ -88,7 +88,8 @@ def simulate(
     by_hand = _replay(list(hand.by_hand()), agreement)
     assisted = _replay(list(helped.assisted(trainer or Trainer(), queries, progress)), agreement)
     share = assisted.actions / by_hand.actions if assisted.actions and by_hand.actions else None
-    coded = hand.known / sum(coder.truth.size for coder in hand.coders)
+    begun = np.any([coder.truth.any(0) for coder in hand.coders], 0).sum()
+    coded = hand.known / int(begun * sum(len(coder.truth) for coder in hand.coders))
     asked = assisted.steps[-1].deeds.get("query", 0)
     return Simulation(
         events, coded, agreement, tolerance, asked, share, by_hand, assisted, helped.learning

@@ -1,0 +1,38 @@
+import json
+
+import pytest
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.study import evaluation
+from faceau_gui.study.project import Study
+from tests.cli.test_model_commands import faceau
+from tests.studies import contents
+
+
+def test_the_audit_is_drawn_scored_and_released(practice, tmp_path, monkeypatch):
+    monkeypatch.setattr(evaluation, "_CURVE_SHARES", ())
+    clips = json.loads(faceau("audit", practice, "--draw", 6, "--seed", 1, "--json"))
+    done = [clip for clip in clips if not clip["left"]]
+    assert 0 < len(done) < len(clips) == 6
+    result = json.loads(faceau("evaluate", practice, "--json", "--plot", tmp_path / "a.svg"))
+    assert (result["audit"]["stretches"], result["audit"]["finished"]) == (6, len(done))
+    assert 0.5 < result["held_out"]["mean_f1"]["value"] < 1
+    assert {au["verdict"] for au in result["held_out"]["aus"]} == {"needs more examples"}
+    assert "practice.faceau (synthetic faces)" in (tmp_path / "a.svg").read_text(encoding="utf-8")
+    assert faceau("audit", practice, "--release").startswith("There is no audit")
+
+
+def test_a_simulation_changes_nothing_and_runs_beside_the_window(practice, tmp_path):
+    with Study(practice):
+        before = contents(practice.parent)
+        printed = faceau("simulate", practice, "--plot", tmp_path / "a.svg")
+        assert contents(practice.parent) == before
+    by_hand = printed.split("Agreement 0.9 takes ")[1].split()[0]
+    assert f"By hand: {by_hand} actions" in (tmp_path / "a.svg").read_text(encoding="utf-8")
+
+
+def test_an_empty_project_and_a_bad_plot_name_are_explained(tmp_path):
+    Study(tmp_path / "a.faceau", create=True).close()
+    assert faceau("evaluate", tmp_path / "a.faceau").startswith("Nothing to test on yet")
+    with pytest.raises(FaceauError, match="must end in"):
+        faceau("simulate", tmp_path / "a.faceau", "--plot", tmp_path / "a.txt")
