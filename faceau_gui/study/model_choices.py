@@ -83,7 +83,8 @@ def starter_warnings(study: Study) -> list[str]:
     starter = starter_of(study)
     if starter is None or starter.model.encoder == study.cache.encoder:
         return []
-    return [f"The starting model {starter.name} is not used: it needs {starter.model.encoder}."]
+    needed = starter.model.encoder
+    return [f"The starting model {starter.name} is not used: it needs the {needed} encoder."]
 
 
 def check_model_path(path: Path) -> None:
