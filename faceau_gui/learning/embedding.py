@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from faceau_gui.imports import ONE_IMPORT_AT_A_TIME
 from faceau_gui.learning.inference import Array
 
 _DIMENSIONS = 40
@@ -11,8 +12,9 @@ _ITERATIONS = 500
 
 def embed(features: Array, seed: int = 0) -> Array:
     """Two coordinates from 0 to 1 for each row, on one scale and centred. Needs four rows."""
-    from sklearn.decomposition import PCA
-    from sklearn.manifold import TSNE
+    with ONE_IMPORT_AT_A_TIME:
+        from sklearn.decomposition import PCA
+        from sklearn.manifold import TSNE
 
     rows = features.reshape(len(features), -1)
     if not np.ptp(rows, axis=0).any():  # t-SNE's start divides by the spread

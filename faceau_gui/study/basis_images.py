@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from faceau_gui.imports import ONE_IMPORT_AT_A_TIME
 from faceau_gui.learning.face_changes import Images, RestingFace
 from faceau_gui.progress import Progress, silent
 from faceau_gui.study.basis_sample import REST, UNKNOWN, classify, coded_aus, draw_samples
@@ -102,7 +103,8 @@ def fit_basis_images(
         changes.append(person.changes(aligned[-1]))
     tensor, classes = np.concatenate(changes), np.concatenate([s.classes for s in samples])
 
-    from faceau_gui.learning.gdontf import GDONTF
+    with ONE_IMPORT_AT_A_TIME:
+        from faceau_gui.learning.gdontf import GDONTF
 
     model = GDONTF(**asdict(settings)).fit(tensor, classes, progress)
     features = model.transform(tensor).astype(np.float32)

@@ -8,6 +8,7 @@ import numpy as np
 
 from faceau_gui.facs.dependencies import FEW_EVENTS, Dependencies, Shares, ratio
 from faceau_gui.facs.segments import Runs, Segments
+from faceau_gui.imports import ONE_IMPORT_AT_A_TIME
 from faceau_gui.learning.prior_summary import summarise_prior
 from faceau_gui.progress import Progress, silent
 from faceau_gui.study.names import counted
@@ -106,7 +107,8 @@ def cluster_order(probabilities: Shares) -> Sequence[int]:
     """Average linkage, with two AUs as close as the mean of P(i | j) and P(j | i)."""
     if len(probabilities) < 3:
         return range(len(probabilities))
-    from scipy.cluster.hierarchy import leaves_list, linkage
+    with ONE_IMPORT_AT_A_TIME:
+        from scipy.cluster.hierarchy import leaves_list, linkage
 
     known = np.nan_to_num(probabilities)
     distances = (1 - (known + known.T) / 2).clip(0)[np.triu_indices(len(known), 1)]

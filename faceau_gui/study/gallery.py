@@ -4,6 +4,7 @@ import heapq
 
 import numpy as np
 
+from faceau_gui.imports import ONE_IMPORT_AT_A_TIME
 from faceau_gui.progress import Progress
 from faceau_gui.study.queries import Fit, Query, around
 from faceau_gui.study.snapshot import Snapshot
@@ -30,7 +31,8 @@ def similar(
     fit: Fit, snapshot: Snapshot, track: str, frame: int, au: int, count: int, progress: Progress
 ) -> list[Query]:
     """Likeness is the cosine between two faces' features in the AU's region."""
-    from scipy.signal import find_peaks
+    with ONE_IMPORT_AT_A_TIME:
+        from scipy.signal import find_peaks
 
     space, source = fit.model.space_, fit.model.numbers_.get(track)
     if source is None or au not in fit.aus or frame not in space.tracks[source].features.faces:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from faceau_gui.errors import FaceauError
+from faceau_gui.imports import ONE_IMPORT_AT_A_TIME
 from faceau_gui.progress import Progress
 from faceau_gui.study.settings import Settings
 
@@ -64,7 +65,8 @@ class Pretrained:
         weights = self._in_folder(DINOV2, DINOV2_FILES[-1])
         weights = weights or [_download(DINOV2, name, self._progress) for name in DINOV2_FILES][-1]
         self._progress("Loading the feature model", 0, 0)
-        from faceau_gui.learning.encoder import Encoder
+        with ONE_IMPORT_AT_A_TIME:
+            from faceau_gui.learning.encoder import Encoder
 
         try:
             return Encoder(weights.parent)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from faceau_gui.errors import FaceauError
+from faceau_gui.imports import ONE_IMPORT_AT_A_TIME
 from faceau_gui.learning.examples import TrackData, count_runs
 from faceau_gui.learning.saved import SavedModel
 from faceau_gui.progress import Progress, silent
@@ -64,7 +65,10 @@ class Trainer:
     def tracks(self, snapshot: Snapshot, progress: Progress = silent) -> dict[str, TrackData]:
         """What AUModel is fitted to: the tracks with a face, and a label column for each AU."""
         # torch takes seconds to import, so it waits until there is something to learn.
-        from faceau_gui.study.feature_bank import FeatureBank
+        with ONE_IMPORT_AT_A_TIME:
+            import torch._dynamo  # noqa: F401  (an optimiser imports it when first made)
+
+            from faceau_gui.study.feature_bank import FeatureBank
 
         wanted = snapshot.encoder, _starting_model(snapshot)
         if self._bank is None or (self._bank.encoder, self._bank.starter) != wanted:
