@@ -39,6 +39,9 @@ class Lane:
         """Whether like spans that touch are one. Stills are unrelated, so theirs are not."""
         return not self.study.media_of(self.track).stills
 
+    def unknown(self, stretch: Stretch) -> list[Stretch]:
+        return gaps(stretch, ((span.first, span.last) for span in self.spans))
+
     def mark(self, stretch: Stretch, state: State, origin: Origin = Origin.BLIND) -> None:
         """Code a stretch. Marking it present extends the events there and keeps their details."""
         self.save(f"Mark AU{self.au} {state}", self.marked(stretch, state, origin))
@@ -154,12 +157,13 @@ def _after_masking(lane: Lane, span: Span, masks: Sequence[Span]) -> list[Span]:
 
 
 def _continuing(event: Span | None, new: Span) -> Span:
-    """New frames next to an event belong to it, with its side and its edge's intensity."""
+    """New frames next to an event take its side and its edge's intensity, if they have none."""
     if event is None or new.state is not State.PRESENT:
         return new
     edge = event.resized(new.first, new.last)
-    apex = new.apex if event.apex is None else None
-    return replace(new, side=edge.side, intensity=edge.intensity, apex=apex)
+    side, intensity = new.side or edge.side, new.intensity or edge.intensity
+    apex = new.apex if event.apex is None or side != edge.side else None
+    return replace(new, side=side, intensity=intensity, apex=apex)
 
 
 def find_coder(study: Study, name: str) -> Coder | None:

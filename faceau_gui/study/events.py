@@ -42,9 +42,16 @@ def resize(lane: Lane, event: Span, stretch: Stretch, origin: Origin) -> None:
     """
     low, high = room_for(lane, event)
     first, last = max(low, stretch[0]), min(high, stretch[1])
-    if first > last or (first, last) == (event.first, event.last):
+    if stretch[1] - stretch[0] + 1 == event.length:  # it slides, with its apex and its grades
+        by = min(max(stretch[0] - event.first, low - event.first), high - event.last)
+        first, last = event.first + by, event.last + by
+        apex = None if event.apex is None else event.apex + by
+        moved = replace(event, first=first, last=last, apex=apex)
+    else:
+        moved = event.resized(first, last) if first <= last else event
+    if moved == event:
         return
-    moved = replace(event.resized(first, last), origin=least_independent(event.origin, origin))
+    moved = replace(moved, origin=least_independent(event.origin, origin))
     spans = overlay(_without(lane, event), [moved], join=False)
     absent = [span for span in lane.spans if span.state is State.ABSENT]
     touches_onset = any(span.last + 1 == event.first for span in absent)

@@ -13,7 +13,17 @@ from faceau_gui.facs.rules import (
     masking_events,
     spoken_stretches,
 )
-from faceau_gui.facs.spans import Origin, Span, State, Stretch, gaps, overlay
+from faceau_gui.facs.spans import (
+    UNGRADED,
+    Origin,
+    Span,
+    State,
+    Stretch,
+    compact_grades,
+    gaps,
+    least_independent,
+    overlay,
+)
 from faceau_gui.store.records import Track
 from faceau_gui.study.coding import Lane, save_lanes, scheme_changes
 from faceau_gui.study.project import Study
@@ -46,24 +56,40 @@ def review(
 
 
 def enter_score(
-    study: Study, track: Track, coder: str, terms: Sequence[Term], stretch: Stretch, origin: Origin
+    study: Study,
+    track: Track,
+    coder: str,
+    terms: Sequence[Term],
+    stretch: Stretch,
+    origin: Origin,
+    suggested_au: int | None = None,
 ) -> None:
-    """Code each term present. Other AUs stay as they are, unless the score is 0 (neutral)."""
+    """Code each term present. Other AUs stay as they are, unless the score is 0 (neutral).
+
+    If the stretch is a suggestion for `suggested_au`, naming that AU accepts it.
+    """
     scheme = [entry.au for entry in study.scheme]
     edited: dict[Lane, list[Span]] = {}
+    replaced: set[Term] = set()
     for term in terms:
         if term.au not in scheme and term.au not in FACS_CODES:
             raise FaceauError(f"{term.au} is not a FACS code, or one of this study's own")
         lane = Lane(study, track, coder, term.au)
+        made = Origin.ACCEPTED if term.au == suggested_au else origin
         if term == Term(term.au):
-            edited[lane] = lane.marked(stretch, State.PRESENT, origin)
+            edited[lane] = lane.marked(stretch, State.PRESENT, made)
         else:
-            edited[lane] = _scored(lane, edited.get(lane, lane.spans), term, stretch, origin)
+            new = replace(lane.span(stretch, State.PRESENT, made), side=term.side)
+            under = _under(lane, new)
+            replaced |= {Term(e.au, e.side, e.peak) for e in under if e.side != term.side}
+            new = _scored(new, term.intensity, under)
+            edited[lane] = overlay(edited.get(lane, lane.spans), [new], join=lane.joins)
     if list(terms) == [Term(NEUTRAL)]:
         for lane in (Lane(study, track, coder, au) for au in filter(is_facial_action, scheme)):
             edited[lane] = lane.reviewed(stretch, origin)
     joining = scheme_changes(study, [*scheme, *(term.au for term in terms)])
-    save_lanes(f"Code {'+'.join(map(str, terms))}", edited, joining)
+    scores = ("+".join(map(str, score)) for score in (terms, sorted(replaced)) if score)
+    save_lanes(f"Code {' in place of '.join(scores)}", edited, joining)
 
 
 def accept_one(
@@ -76,14 +102,21 @@ def accept_one(
 
 
 def answer_many(
-    study: Study, coder: str, answers: Iterable[tuple[Track, Suggestion]], *, accept: bool
+    study: Study,
+    coder: str,
+    answers: Iterable[tuple[Track, Suggestion]],
+    *,
+    accept: bool,
+    origin: Origin = Origin.ACCEPTED,
 ) -> int:
-    """Accept or reject in one undoable step. Only unknown frames are coded."""
+    """Accept or reject in one undoable step. Only unknown frames are coded, and counted."""
     new: dict[Lane, list[Span]] = defaultdict(list)
     for track, suggestion in answers:
         lane = Lane(study, track, coder, suggestion.au)
-        absent = lane.span((suggestion.first, suggestion.last), State.ABSENT, Origin.ASSISTED)
-        new[lane].append(_event(lane, suggestion, Origin.ACCEPTED) if accept else absent)
+        stretch = suggestion.first, suggestion.last
+        if lane.unknown(stretch):
+            absent = lane.span(stretch, State.ABSENT, Origin.ASSISTED)
+            new[lane].append(_event(lane, suggestion, origin) if accept else absent)
     count = sum(map(len, new.values()))
     verb = "Accept" if accept else "Reject"
     save_lanes(f"{verb} {count} suggested", {lane: lane.filled(s) for lane, s in new.items()})
@@ -96,20 +129,27 @@ def _event(lane: Lane, suggestion: Suggestion, origin: Origin) -> Span:
     return replace(span, apex=apex, intensity=suggestion.intensity, side=suggestion.side)
 
 
-def _scored(
-    lane: Lane, spans: Sequence[Span], term: Term, stretch: Stretch, origin: Origin
-) -> list[Span]:
-    """Typing over an event keeps its apex and comment."""
-    new = replace(
-        lane.span(stretch, State.PRESENT, origin), side=term.side, intensity=term.intensity
-    )
-    for old in spans:
-        if old.state is State.PRESENT and {old.side, new.side} != {"L", "R"}:
-            if old.apex is not None and new.first <= old.apex <= new.last:
-                new = replace(new, apex=old.apex)
-            if new.first <= old.first and old.last <= new.last and old.comment:
-                new = replace(new, comment="; ".join(filter(None, (new.comment, old.comment))))
-    return overlay(spans, [new], join=lane.joins)
+def _under(lane: Lane, new: Span) -> list[Span]:
+    """The events that give way to a new one."""
+    near = (old for old in lane.events if old.first <= new.last and new.first <= old.last)
+    return [old for old in near if {old.side, new.side} != {"L", "R"}]
+
+
+def _scored(new: Span, letter: str, under: Sequence[Span]) -> Span:
+    """Typing over events keeps their apex, comment and origin, and with no letter their grades."""
+    grades = [letter or UNGRADED] * new.length
+    for old in under:
+        part = old.resized(max(old.first, new.first), min(old.last, new.last))
+        if not letter:
+            grades[part.first - new.first : part.last + 1 - new.first] = part.grades
+        comments = (new.comment, old.comment if part.length == old.length else "")
+        new = replace(
+            new,
+            apex=new.apex if part.apex is None else part.apex,
+            comment="; ".join(filter(None, comments)),
+            origin=least_independent(new.origin, old.origin),
+        )
+    return replace(new, intensity=compact_grades("".join(grades)))
 
 
 def settled_spans(study: Study, track: Track, coder: str) -> list[Span]:

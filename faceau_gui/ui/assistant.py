@@ -10,6 +10,7 @@ from faceau_gui.errors import NotHere
 from faceau_gui.facs.spans import Origin, Span, State, Stretch
 from faceau_gui.learning.edges import FACS, Convention
 from faceau_gui.study import passes
+from faceau_gui.study.events import room_for
 from faceau_gui.study.movement import EdgeHabits, propose_event
 from faceau_gui.study.names import counted
 from faceau_gui.study.snapshot import Snapshot
@@ -29,6 +30,7 @@ class Candidate:
 class Assistant(QObject):
     changed = Signal()
     hiding_changed = Signal()
+    held = Signal()  # an event has come under review
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -47,6 +49,7 @@ class Assistant(QObject):
         session.track_opened.connect(self._start_over)
         session.media_changed.connect(self._follow_hiding)
         session.au_changed.connect(self.release)
+        session.coder_changed.connect(self.release)
         session.playback.sought.connect(self._playhead_moved)
 
     @property
@@ -98,9 +101,10 @@ class Assistant(QObject):
         self._session.set_au(event.au)
         self._steady = None
         offered = (event.first, event.last) if from_model else None
-        self.candidate = Candidate(event, offered, self._session.lane().spans)
+        self.candidate = candidate = Candidate(event, offered, self._session.lane().spans)
+        self.held.emit()
         self.changed.emit()
-        return self.candidate
+        return candidate
 
     def release(self) -> None:
         if self.candidate or self._steady:
@@ -109,9 +113,12 @@ class Assistant(QObject):
 
     def adjust(self, **details: int | str) -> None:
         """Change the candidate's edges, apex, intensity or side before it is accepted."""
-        candidate = self._under_review()
+        candidate, lane = self._under_review(), self._session.lane()
         event = replace(candidate.event, **details)  # type: ignore[arg-type]
-        if 0 <= event.first <= event.last <= self._session.playback.last:
+        before = candidate.event.first, candidate.event.last
+        low, high = room_for(lane, lane.span(before, State.PRESENT, self.origin))
+        event = replace(event, first=max(low, event.first), last=min(high, event.last))
+        if event.first <= event.last:
             self.candidate = replace(candidate, event=event)
             self.changed.emit()
 
@@ -144,6 +151,12 @@ class Assistant(QObject):
         if candidate.offered:
             self._session.lane().reject(candidate.offered)
         self._answered(candidate.event, candidate.event.first)
+
+    def suggested_au(self, stretch: Stretch) -> int | None:
+        """The current AU, if these are the frames of the model's suggestion here."""
+        event = self.here()
+        from_model = self.candidate is None or self.candidate.offered
+        return event.au if event and from_model and (event.first, event.last) == stretch else None
 
     def confident(self, least: float, aus: Sequence[int], within: Stretch) -> list[Suggestion]:
         return [
@@ -198,7 +211,7 @@ class Assistant(QObject):
         """Moving well away lets the candidate go, so a key never answers what is out of sight."""
         if self.candidate:
             playback, event = self._session.playback, self.candidate.event
-            near = playback.frames_in(1.0) if self._session.lane().joins else 0
+            near = self._session.nearby
             if not event.first - near <= playback.wanted <= event.last + near:
                 self.release()
         elif self._steady and self.here() is not self._steady:

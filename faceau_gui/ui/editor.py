@@ -1,14 +1,15 @@
 """What the coding keys do. Each works on the selection, or else on what is under the playhead."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import QObject
 
 from faceau_gui.errors import NotHere
 from faceau_gui.facs import notation, rules
-from faceau_gui.facs.codes import SIDES
+from faceau_gui.facs.codes import NEUTRAL, SIDES
 from faceau_gui.facs.spans import Span, State, Stretch
-from faceau_gui.store.records import Change, Track
+from faceau_gui.store.records import Anchor, Change, Track
 from faceau_gui.study import events, passes
 from faceau_gui.study.project import Edit
 from faceau_gui.study.scheme import exclusive_pairs
@@ -27,6 +28,8 @@ class Editor(QObject):
         self._playback = session.playback
         self.picked: str | None = None  # chooses between a left and a right event on one frame
         session.study.listeners.append(self._warn_of_conflicts)
+        # Or a key meant for the suggestion would code an earlier selection.
+        assistant.held.connect(selection.clear)
 
     def event_here(self) -> Span | None:
         if self._session.track is None or self._session.au is None:
@@ -64,7 +67,7 @@ class Editor(QObject):
         if self._playback.loop and self._playback.rocking == rocking:
             self._playback.pause()
         elif stretch := self._selection.stretch:
-            self._selection.set(*stretch)
+            self._selection.stop_following()
             self._session.loop(stretch, rocking, context=0)
         elif event := self._assistant.here() or self.event_here():
             self._session.loop((event.first, event.last), rocking)
@@ -77,10 +80,27 @@ class Editor(QObject):
         self._selection.clear()
 
     def mark(self, state: State) -> None:
-        if state is State.PRESENT and self._assistant.candidate and not self._selection.stretch:
+        if state is State.PRESENT and self._reviewing() and self._assistant.here():
             self._assistant.accept()  # its edges are the model's, and its origin must say so
         else:
             self._session.lane().mark(self._where(), state, self._assistant.origin)
+
+    def answer(self, *, accept: bool) -> None:
+        """With a selection, such as a query's clip, only that part of the suggestion."""
+        self._playback.settle()
+        assistant, part, event = self._assistant, self._selection.stretch, self._assistant.here()
+        if part and event and not assistant.candidate:
+            first, last = max(part[0], event.first), min(part[1], event.last)
+            if first > last:
+                raise NotHere("This suggestion is outside the selection. Esc deselects")
+            assistant.hold(replace(event, first=first, last=last))
+        if accept:
+            assistant.accept()
+        else:
+            assistant.reject()
+        if part:
+            self._selection.set(*part)
+            self._selection.take()
 
     def mark_unknown(self) -> None:
         self._session.lane().clear(self._where())
@@ -90,8 +110,11 @@ class Editor(QObject):
         if terms := notation.parse(text):
             where, origin = self._where(), self._assistant.origin
             track, coder = session.require_track(), session.coder.uuid
-            passes.enter_score(session.study, track, coder, terms, where, origin)
-            session.set_au(terms[0].au)
+            suggested = self._assistant.suggested_au(where)
+            passes.enter_score(session.study, track, coder, terms, where, origin, suggested)
+            in_pass = [term.au for term in terms if term.au in session.aus and term.au != NEUTRAL]
+            if in_pass and session.au not in in_pass:
+                session.set_au(in_pass[0])
 
     def review(self, aus: Sequence[int]) -> None:
         session = self._session
@@ -105,7 +128,7 @@ class Editor(QObject):
         """Grade the selected frames, or the event here. A suggestion is accepted with it."""
         self._playback.settle()
         lane, event, part = self._session.lane(), self.event_here(), self._selection.stretch
-        if self._assistant.candidate or (not part and not event and self._assistant.here()):
+        if not part and (self._assistant.candidate or not event) and self._assistant.here():
             self._assistant.adjust(intensity=letter)
             self._assistant.accept()
         elif event and not part:
@@ -160,7 +183,8 @@ class Editor(QObject):
             if not self._assistant.candidate:
                 self._assistant.hold(target)
             self._assistant.adjust(first=stretch[0], last=stretch[1])
-            return stretch
+            target = self._assistant.here() or target
+            return target.first, target.last
         self.picked = target.uuid
         events.resize(self._session.lane(target.au), target, stretch, self._assistant.origin)
         moved = self._session.study.get(Span, target.uuid)
@@ -181,10 +205,14 @@ class Editor(QObject):
     def redo(self) -> None:
         self._show_edit("Redid", self._session.study.redo())
 
+    def _reviewing(self) -> bool:
+        return (
+            bool(self._assistant.candidate or self._playback.loop) and not self._selection.stretch
+        )
+
     def _where(self) -> Stretch:
         """The selection; else what is under review or looping; else the frame on screen."""
-        reviewing = self._assistant.candidate or self._playback.loop
-        if reviewing and self._selection.stretch is None:
+        if self._reviewing():
             event = self._assistant.here() or self.event_here()
             if event is None:
                 raise NotHere("Pause on a frame, or select a stretch")
@@ -203,11 +231,12 @@ class Editor(QObject):
         session.said.emit(
             f"{verb}: {edit.description}" if edit else f"Nothing to {verb[:2].lower()}do"
         )
-        spans = [c.record for c in (edit.changes if edit else ()) if isinstance(c.record, Span)]
-        tracks = {track.uuid: track for track in session.study.tracks}
-        touched = [span for span in spans if span.track in tracks]
-        if touched and session.track and all(s.track != session.track.uuid for s in touched):
-            session.open_track(tracks[touched[0].track], touched[0].first)
+        records = [change.record for change in (edit.changes if edit else ())]
+        places = {r.track: r.first for r in records if isinstance(r, Span)}
+        places |= {r.track: r.frame for r in records if isinstance(r, Anchor)}
+        touched = [track for track in session.study.tracks if track.uuid in places]
+        if touched and session.track not in touched:
+            session.open_track(touched[0], places[touched[0].uuid])
 
     def _warn_of_conflicts(self, changes: Sequence[Change]) -> None:
         session = self._session

@@ -35,6 +35,7 @@ class Playback(QObject):
         self.loop: Stretch | None = None
         self.rocking = False
         self._loaded = False
+        self._loop_focus = 0
         self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._ticker.timeout.connect(self._tick)
 
@@ -48,8 +49,10 @@ class Playback(QObject):
 
     @property
     def focus(self) -> int:
-        """The frame that says which event is meant: in a loop, the middle one."""
-        return sum(self.loop) // 2 if self.loop else self.wanted
+        """The frame that says which event is meant: in a loop, the middle of what is looped."""
+        if self.loop:
+            return self._loop_focus
+        return self.frame if self.playing and self._loaded else self.wanted
 
     def frames_in(self, seconds: float) -> int:
         return max(1, round(seconds * self.last / max(float(self.times[-1]), 1e-9)))
@@ -82,6 +85,10 @@ class Playback(QObject):
             self.pause()
         else:
             self.play()
+
+    def play_around(self, stretch: Stretch, margin: int, rocking: bool) -> None:
+        self._loop_focus = sum(stretch) // 2
+        self.play(1, (max(0, stretch[0] - margin), min(self.last, stretch[1] + margin)), rocking)
 
     def play(self, direction: int = 1, loop: Stretch | None = None, rocking: bool = False) -> None:
         self.pause()

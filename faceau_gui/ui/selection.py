@@ -20,16 +20,24 @@ class Selection(QObject):
         self._ends: tuple[int, int] | None = None
         self._following = False  # the second end follows the playhead
         self._coded = False
+        self._slack: int | None = None  # how far the playhead may stray before it goes
         self._playback.sought.connect(self._playhead_moved)
         session.track_opened.connect(self.clear)
+        session.coder_changed.connect(self.clear)
 
     @property
     def stretch(self) -> Stretch | None:
         return (min(self._ends), max(self._ends)) if self._ends else None
 
-    def set(self, start: int, end: int, *, following: bool = False) -> None:
+    def set(
+        self, start: int, end: int, *, following: bool = False, slack: int | None = None
+    ) -> None:
         self._ends, self._following, self._coded = (start, end), following, False
+        self._slack = slack
         self.changed.emit()
+
+    def stop_following(self) -> None:
+        self._following = False
 
     def clear(self) -> None:
         self._ends, self._following = None, False
@@ -71,7 +79,8 @@ class Selection(QObject):
         stretch, frame = self.stretch, self._playback.wanted
         if self._ends and self._following:
             self.set(self._ends[0], frame, following=True)
-        elif stretch and self._coded:
-            first, last = self._playback.loop or stretch
+        elif stretch and (self._coded or self._slack is not None):
+            slack = 0 if self._coded else self._slack or 0
+            first, last = self._playback.loop or (stretch[0] - slack, stretch[1] + slack)
             if not (first <= frame <= last and first <= stretch[0] and stretch[1] <= last):
                 self.clear()

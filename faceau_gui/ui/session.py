@@ -29,6 +29,7 @@ class Session(QObject):
     lanes_changed = Signal()  # which AUs are shown
     au_changed = Signal()
     codes_changed = Signal()
+    coder_changed = Signal()
     editing = Signal()  # first of the signals that an edit sends
     said = Signal(str)
     warned = Signal(str)
@@ -37,7 +38,7 @@ class Session(QObject):
     def __init__(self, study: Study, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.study = study
-        choose_coder(study)
+        self._coder = choose_coder(study).uuid
         self.playback = Playback(self)
         self.analyser = Analyser(study, self)
         self.learner = Learner(study, self)
@@ -51,6 +52,7 @@ class Session(QObject):
         self.positions: dict[str, int] = {}
         self._track: str | None = None
         self.analyser.advanced.connect(self.learner.retrain)
+        self.learner.fitted.connect(self.analyser.check_cache)
         for worker in self.workers:
             worker.failed.connect(self.report)
         study.listeners.append(self._study_changed)
@@ -78,6 +80,11 @@ class Session(QObject):
         groups = pass_groups(self.study)
         return groups.get(self.group, groups[ALL_AUS])
 
+    @property
+    def nearby(self) -> int:
+        """How many frames the playhead may stray from what the model put before the coder."""
+        return self.playback.frames_in(1.0) if self.media and not self.media.stills else 0
+
     def entry(self, au: int) -> SchemeEntry:
         return next(entry for entry in self.study.scheme if entry.au == au)
 
@@ -101,7 +108,12 @@ class Session(QObject):
         track = self.require_track()
         return next(item for item in Snapshot.of(self.study).tracks if item.track == track)
 
+    def has_track(self, uuid: str) -> bool:
+        return any(track.uuid == uuid for track in self.study.tracks)
+
     def open_track(self, track: Track | None, frame: int | None = None) -> None:
+        if track and self.study.media_of(track).removed:
+            raise NotHere(f"{self.study.media_of(track).name} has been removed")
         if track and track.uuid == self._track:
             self.playback.go(self.playback.wanted if frame is None else frame)
             return
@@ -129,11 +141,12 @@ class Session(QObject):
             self.playback.go(stretch[0])
             return
         margin = self.playback.frames_in(context) if context else 0
-        loop = max(0, stretch[0] - margin), min(self.playback.last, stretch[1] + margin)
-        self.playback.play(1, loop, rocking)
+        self.playback.play_around(stretch, margin, rocking)
 
     def set_au(self, au: int) -> None:
-        if au not in self.aus:
+        if au not in self.aus and au in pass_groups(self.study)[ALL_AUS]:
+            # A review fills in the whole pass, so the coder must not miss that it has widened.
+            self.warned.emit(f"AU{au} is not in the pass {self.group}, so all AUs are shown now")
             self.set_group(ALL_AUS)
         if au != self.au and au in self.aus:
             self.au = au
@@ -206,13 +219,21 @@ class Session(QObject):
         self.editing.emit()
         kinds = {type(change.record) for change in changes}
         if kinds - {Span}:
-            tracks = self.study.tracks
-            if self._track not in {track.uuid for track in tracks}:
+            if not self.has_track(self._track or ""):
+                # Undoing a second person returns to the first.
+                media = {c.before.media for c in changes if isinstance(c.before, Track)}
+                tracks = sorted(self.study.tracks, key=lambda track: track.media not in media)
                 self._track = None
                 self.open_track(next(iter(tracks), None))
             elif Media in kinds and isinstance(self.playback.picture, FaceauError):
                 self._load(self.playback.wanted)  # it may have been found again
             if kinds & {SchemeEntry, Project}:
                 self.set_group(self.group)
+            if self._coder != self.coder.uuid:
+                # Undo would change the last coder's codes, which this one cannot see.
+                self._coder = self.coder.uuid
+                self.study.undo_stack.clear()
+                self.study.redo_stack.clear()
+                self.coder_changed.emit()
             self.media_changed.emit()
         self.codes_changed.emit()

@@ -35,6 +35,7 @@ class Banner(QFrame):
         session.failed.connect(lambda text: self._show(text, "#b3261e"))
         session.warned.connect(lambda text: self._show(text, "#8a5300"))
         session.editing.connect(self.hide)
+        session.track_opened.connect(self.hide)
 
     def _show(self, text: str, ground: str) -> None:
         self.setStyleSheet(f"* {{ background: {ground}; color: white; border-radius: 4px }}")
@@ -94,6 +95,7 @@ class StatusBar(QStatusBar):
         session.learner.changed.connect(self._show_training)
         session.media_changed.connect(self._show_coder)
         assistant.changed.connect(self._show_hint)
+        session.lanes_changed.connect(self._show_hint)
         for signal in (selection.changed, session.playback.sought, session.au_changed):
             signal.connect(self._show_hint)
         self._show_coder()
@@ -127,8 +129,9 @@ class StatusBar(QStatusBar):
             return f"{what}:   {keys(accept='accept', reject='reject', next_suggestion='next')}"
         marks = keys(present="present", absent="absent", unknown="unknown")
         if stretch:
-            frames = counted(stretch[1] - stretch[0] + 1, "frame")
-            return f"{stretch[0]}–{stretch[1]}, {frames}:   {marks}   {keys(review='reviewed')}"
+            where = f"{stretch[0]}–{stretch[1]}, {counted(stretch[1] - stretch[0] + 1, 'frame')}"
+            review = f"reviewed ({session.group})"
+            return f"AU{session.au}, {where}:   {marks}   {keys(review=review)}"
         onward = {"next_suggestion": "next suggestion"}
         if session.coder.blind:
             onward = {"next_assigned": "next assigned stretch"}

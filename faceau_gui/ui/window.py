@@ -8,6 +8,7 @@ from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
+from faceau_gui.facs.spans import State
 from faceau_gui.study.project import Study
 from faceau_gui.ui import preferences
 from faceau_gui.ui.action_set import ActionSet
@@ -107,10 +108,20 @@ class MainWindow(QMainWindow):
     def answer(self, *, accept: bool) -> None:
         if self.panels.gallery.faces.hasFocus():
             self.panels.gallery.answer(accept=accept)
-        elif accept:
-            self.assistant.accept()
         else:
-            self.assistant.reject()
+            self.editor.answer(accept=accept)
+
+    def mark(self, *, present: bool) -> None:
+        if self.panels.gallery.faces.hasFocus():
+            self.panels.gallery.answer(accept=present)
+        else:
+            self.editor.mark(State.PRESENT if present else State.ABSENT)
+
+    def grade(self, letter: str) -> None:
+        if self.panels.gallery.faces.hasFocus():
+            self.panels.gallery.answer(accept=True, intensity=letter)
+        else:
+            self.editor.grade(letter)
 
     def focus_panel(self, panel: AnyPanel, field: QWidget | None = None) -> AnyPanel:
         self.docks["Panels"].show()

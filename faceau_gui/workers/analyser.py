@@ -46,9 +46,17 @@ class Analyser(QObject):
     def prefer(self, track: Track) -> None:
         """Turn to this track once the block in hand is saved."""
         self._first = track.uuid
+        self.check_cache()
         waiting = self.share_done(track) < 1 and track.uuid not in self.failures
         self._make_way = waiting and track.uuid != self.current
         self._start_next()
+
+    def check_cache(self) -> None:
+        """Start again if the open track's features have been deleted since they were counted."""
+        for track in self._study.tracks:
+            counted = self._analysed.get(track.uuid, 0) if track.uuid == self._first else 0
+            if counted and self._study.frames_analysed(track) < counted:
+                self.restart()
 
     def set_paused(self, paused: bool) -> None:
         self.paused = paused

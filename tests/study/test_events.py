@@ -72,6 +72,33 @@ def test_left_and_right_events_share_frames(lane):
     assert drawn(lane) == "..BBBBB..."
 
 
+def test_an_event_that_slides_keeps_its_shape_and_stops_at_the_next(lane):
+    score(lane, "12A", (0, 2))
+    events.grade_stretch(lane, (1, 1), "D", Origin.BLIND)
+    events.set_apex(lane, lane.events[0], 1)
+    score(lane, "12E", (8, 8))
+    events.resize(lane, lane.events[0], (7, 9), Origin.BLIND)
+    assert drawn(lane) == ".....ADAE."
+    assert [event.apex for event in lane.events] == [6, None]
+
+
+def test_typing_a_side_keeps_the_grades_and_origin_and_says_what_it_replaced(study, lane):
+    passes.accept_one(lane, Suggestion(12, 2, 5, 0.9, 3, "B"))
+    events.grade_stretch(lane, (3, 3), "D", Origin.BLIND)
+    score(lane, "L12", (2, 6))
+    (event,) = lane.events
+    assert (event.side, event.grades, event.apex) == ("L", "BDBB-", 3)
+    assert event.origin is Origin.ACCEPTED
+    assert study.undo_stack[-1].description == "Code L12 in place of 12D"
+
+
+def test_a_suggestion_beside_an_event_keeps_the_grade_that_it_was_accepted_with(lane):
+    score(lane, "12A", (0, 2))
+    passes.accept_one(lane, Suggestion(12, 3, 5, 0.9, 4, "D"))
+    assert drawn(lane) == "AAADDD...."
+    assert len(lane.events) == 1
+
+
 def test_a_score_is_one_edit_and_says_nothing_of_other_aus(study, lane):
     score(lane, "6D+12E+45", (2, 3))
     assert [drawn(lane_of(study, au)) for au in (6, 45, 4)] == [

@@ -1,9 +1,11 @@
+import pytest
 from PySide6.QtWidgets import QApplication
 
 from faceau_gui.facs.spans import Origin, Span, State
 from faceau_gui.practice.script import write_script
 from faceau_gui.store.records import Skip
 from faceau_gui.study.coding import Lane
+from faceau_gui.study.queries import Query
 
 
 def test_a_suggestion_under_review_holds_still_and_can_be_adjusted(coder):
@@ -133,3 +135,82 @@ def test_the_gallery_answers_many_faces_in_one_step(coder):
     assert {(span.au, span.origin) for span in made} == {(12, Origin.ACCEPTED)}
     coder.press("Ctrl+Z")
     assert set(coder.study.all(Span)) == before
+
+
+@pytest.mark.parametrize("typed", [False, True])
+def test_a_key_on_a_suggestion_accepts_it_and_not_an_earlier_selection(coder, typed):
+    coder.select(390, 395)
+    coder.press("N")
+    held, before = coder.window.assistant.candidate.event, set(coder.study.all(Span))
+    if typed:
+        coder.press("T")
+        coder.type(f"{held.au}B")
+    coder.press("Return" if typed else "P")
+    (made,) = set(coder.study.all(Span)) - before
+    assert (made.au, made.first, made.last) == (held.au, held.first, held.last)
+    assert made.origin is Origin.ACCEPTED
+
+
+def test_a_suggestion_cannot_be_stretched_over_an_event(coder):
+    coder.choose_au(12)
+    (smile,) = coder.session.lane().events
+    coder.press("End", "Shift+N")
+    held = coder.window.assistant.candidate.event
+    assert coder.window.editor.move(held, (0, held.last)) == (smile.last + 1, held.last)
+
+
+def test_a_query_that_was_left_behind_is_not_coded(coder):
+    panel = coder.window.panels.review
+    coder.press("Q")
+    coder.wait(lambda: panel.list.current)
+    far, before = (panel.list.current.frame + 200) % 400, set(coder.study.all(Span))
+    coder.go(far)
+    coder.press("X")
+    made = set(coder.study.all(Span)) - before
+    assert [(s.first, s.last) for s in made if s.state is State.UNSCORABLE] == [(far, far)]
+
+
+def test_nothing_leads_back_to_removed_media(coder):
+    panel = coder.window.panels.review
+    coder.press("Q")
+    coder.wait(lambda: panel.list.current)
+    coder.press("F6", "N", *["Ctrl+Shift+Del"] * 3, "N", "Ctrl+Shift+Del", "Q")
+    coder.wait_for_rest()
+    assert coder.session.track is None and panel.list.queries == [] and coder.errors == []
+
+
+def test_faces_from_the_map_can_be_answered_while_the_model_is_hidden(coder):
+    gallery, track = coder.window.panels.gallery, coder.study.tracks[0].uuid
+    before = set(coder.study.all(Span))
+    coder.press("H")
+    faces = [Query(track, frame, frame, frame + 2, [], "") for frame in (10, 300)]
+    coder.window.focus_panel(gallery).show_faces(faces)
+    coder.wait(lambda: gallery.faces.queries == faces)
+    gallery.faces.setFocus()
+    coder.press("Ctrl+A", "3")
+    (made,) = set(coder.study.all(Span)) - before
+    assert (made.first, made.last, made.intensity, made.apex) == (300, 302, "C", None)
+    assert made.origin is Origin.ASSISTED
+    assert coder.said[-1] == "Marked AU1 present on 1 face; 1 already coded, and left alone"
+
+
+def test_turning_to_a_suggestion_takes_the_keys_back_from_the_gallery(coder):
+    gallery, before = coder.window.panels.gallery, set(coder.study.all(Span))
+    coder.choose_au(12)
+    coder.press("W")
+    coder.wait(lambda: gallery.faces.hasFocus())
+    coder.press("Ctrl+A", "N")
+    held = coder.window.assistant.candidate.event
+    coder.press("Return")
+    (made,) = set(coder.study.all(Span)) - before
+    assert (made.first, made.last) == (held.first, held.last)
+
+
+def test_only_the_selected_part_of_a_suggestion_is_answered(coder):
+    coder.choose_au(4)
+    first, before = coder.window.assistant.events(4)[0].first, set(coder.study.all(Span))
+    coder.select(first + 2, first + 6)
+    coder.press("Return")
+    (made,) = set(coder.study.all(Span)) - before
+    assert (made.first, made.last, made.origin) == (first + 2, first + 6, Origin.ACCEPTED)
+    assert coder.window.selection.stretch == (first + 2, first + 6)

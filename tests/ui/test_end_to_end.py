@@ -8,13 +8,13 @@ from faceau_gui.facs.spans import Origin, Span
 from faceau_gui.practice.clips import write_clip
 from faceau_gui.practice.script import AUS, ScriptedEvent, write_script
 from faceau_gui.study.practice import BLINK
-from faceau_gui.ui import file_actions
 
 SMILES = [(15, 34), (55, 74), (95, 114)]
 
 
 def export(coder, monkeypatch, path):
-    monkeypatch.setattr(file_actions, "ask_save_name", lambda *_: path)
+    monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
+    monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(path)])
     coder.press("Ctrl+E")
     coder.wait(path.exists)
     with path.open(newline="") as file:

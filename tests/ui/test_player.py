@@ -1,3 +1,4 @@
+import shutil
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -52,6 +53,17 @@ def test_a_key_during_playback_codes_the_frame_on_screen(numbered):
     assert numbered.spans() == [(on_screen, on_screen, "absent")]
 
 
+def test_a_score_begun_during_playback_is_for_the_frame_that_was_showing(numbered):
+    numbered.press("Space")
+    numbered.wait(lambda: numbered.playback.frame > 3)
+    numbered.press("T")
+    on_screen = numbered.shown[-1][1]
+    assert not numbered.playback.playing
+    numbered.type("1")
+    numbered.press("Return")
+    assert numbered.spans() == [(on_screen, on_screen, "present")]
+
+
 def test_playing_both_ways_stops_at_the_ends(numbered):
     numbered.press("L", "L", "L")
     assert numbered.playback.speed == 4
@@ -94,6 +106,15 @@ def test_missing_media_is_named_and_can_be_found_again(open_window, practice):
     coder.wait_for_rest()
     assert not isinstance(coder.playback.picture, FaceauError)
     assert len(coder.study.tracks) == 4 and coder.session.own_spans()
+
+
+def test_a_cache_deleted_while_open_is_noticed(coder):
+    coder.session.analyser.set_paused(True)
+    shutil.rmtree(coder.study.path.with_suffix(".faceau-cache"))
+    coder.press("P")
+    coder.wait_for_rest()
+    assert coder.session.analyser.pending() == coder.study.tracks
+    assert coder.errors == []
 
 
 def test_neutral_flip_difference_and_brightness_change_only_the_view(coder):

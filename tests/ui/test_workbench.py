@@ -124,6 +124,46 @@ def test_a_pass_reviews_only_its_own_aus(blank):
     assert blank.spans(4) == [(0, 9, "absent"), (10, 20, "present"), (21, 99, "absent")]
 
 
+def test_a_score_from_outside_the_pass_does_not_widen_the_review(blank):
+    blank.press("Shift+P")
+    score(blank, "12+6", 10, 20)
+    assert (blank.session.group, blank.session.au) == ("Upper face", 6)
+    score(blank, "0", 30, 31)
+    assert (blank.session.group, blank.session.au) == ("Upper face", 6)
+
+
+def test_a_looping_event_at_the_very_start_is_the_one_that_is_graded(blank):
+    score(blank, "1A", 0, 0)
+    score(blank, "1B", 2, 4)
+    blank.press("Home", "Shift+Space", "5")
+    assert [event.intensity for event in blank.session.lane().events] == ["E", "B"]
+
+
+def test_a_coded_selection_still_goes_after_it_was_looped(blank):
+    blank.select(10, 20)
+    blank.press("P", "Shift+Space", "K", "End", "A")
+    assert blank.spans() == [(10, 20, "present"), (199, 199, "absent")]
+
+
+def test_an_event_deleted_during_its_drag_stays_deleted(blank):
+    score(blank, "1", 50, 80)
+    lanes = blank.window.timeline.lanes
+    edge, inside = (QPoint(round(lanes.scale.x(frame)), LANE // 2) for frame in (81, 70))
+    QTest.mousePress(lanes, LEFT, pos=edge)
+    QTest.mouseMove(lanes, inside)
+    blank.press("Del")
+    QTest.mouseRelease(lanes, LEFT, pos=inside)
+    assert blank.spans() == []
+
+
+def test_undo_does_not_reach_the_last_coders_codes(blank):
+    blank.press("P", "Ctrl+K")
+    blank.type("Ana")
+    blank.press("Return", "Ctrl+Z")
+    assert blank.session.coder.name == "Ana"
+    assert len(blank.study.all(Span)) == 1 and blank.said[-1] == "Nothing to undo"
+
+
 def test_the_event_table_sorts_filters_and_follows_the_timeline(blank):
     for text, first in (("12C", 10), ("4", 50), ("L12A", 90)):
         score(blank, text, first, first + 9)

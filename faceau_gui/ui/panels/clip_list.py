@@ -112,4 +112,8 @@ class ClipList(QListWidget):
 
 def place_of(session: Session, query: Query) -> str:
     name = session.study.media_of(session.study.get(Track, query.track)).name
-    return f"{name}, {query.first}" + (f"–{query.last}" if query.last > query.first else "")
+    return f"{name}, {frames_of(query)}"
+
+
+def frames_of(query: Query) -> str:
+    return f"{query.first}–{query.last}" if query.last > query.first else str(query.first)

@@ -7,13 +7,14 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QListView
 
 from faceau_gui.errors import NotHere
+from faceau_gui.facs.spans import Origin
 from faceau_gui.store.records import Track
 from faceau_gui.study import passes
 from faceau_gui.study.names import counted
 from faceau_gui.study.queries import Query
 from faceau_gui.study.suggestions import Suggestion
 from faceau_gui.ui.assistant import Assistant
-from faceau_gui.ui.panels.clip_list import ClipList
+from faceau_gui.ui.panels.clip_list import ClipList, frames_of
 from faceau_gui.ui.panels.panel import Panel
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import ElidedLabel, column, row, tool_button
@@ -66,6 +67,8 @@ class Gallery(Panel):
         )
         faces.itemDoubleClicked.connect(lambda item: self._open(faces.queries[faces.row(item)]))
         session.learner.fitted.connect(self._refresh_unless_choosing)
+        assistant.held.connect(self._give_up_keys)
+        session.track_opened.connect(self._give_up_keys)
         for signal in (session.au_changed, assistant.hiding_changed, session.media_changed):
             signal.connect(self._start_over)
 
@@ -87,7 +90,8 @@ class Gallery(Panel):
     def refresh(self) -> None:
         au, like = self.session.au, self._like
         self.session.learner.worker.cancel("gallery")
-        if au is None or self._assistant.hidden:
+        if au is None or (self._assistant.hidden and self._given is None):
+            self._wants_focus = False
             self.show_hint("Show suggestions and choose an AU to see its faces.")
             return
         if self._given is not None:
@@ -108,24 +112,32 @@ class Gallery(Panel):
             lambda queries: None if self.faces.selectedIndexes() else self._show(au, queries),
         )
 
-    def answer(self, *, accept: bool) -> None:
+    def answer(self, *, accept: bool, intensity: str = "") -> None:
         study, au = self.session.study, self._au
         chosen = [self.faces.queries[index.row()] for index in self.faces.selectedIndexes()]
-        if not chosen or au is None:
+        if not chosen or au is None or not self.faces.isVisible():
             raise NotHere("Select faces in the gallery first")
+        # Faces from the map were picked by the coder: no model suggested them, or an apex.
+        picked = self._given is not None
+        origin = Origin.ASSISTED if picked else Origin.ACCEPTED
         answers = [
-            (study.get(Track, q.track), Suggestion(au, q.first, q.last, 1.0, q.frame))
+            (
+                study.get(Track, q.track),
+                Suggestion(au, q.first, q.last, 1.0, -1 if picked else q.frame, intensity),
+            )
             for q in chosen
         ]
-        count = passes.answer_many(study, self.session.coder.uuid, answers, accept=accept)
+        coder = self.session.coder.uuid
+        count = passes.answer_many(study, coder, answers, accept=accept, origin=origin)
         self.faces.clearSelection()
         self._show(au, [query for query in self.faces.queries if query not in chosen])
         verb = "present" if accept else "absent"
-        self.session.said.emit(f"Marked AU{au} {verb} on {counted(count, 'face')}")
+        kept = f"; {len(chosen) - count} already coded, and left alone" * (count < len(chosen))
+        self.session.said.emit(f"Marked AU{au} {verb} on {counted(count, 'face')}{kept}")
 
     def _show(self, au: int, queries: list[Query]) -> None:
         self._au = au
-        self.faces.show_queries(queries, [str(query.frame) for query in queries])
+        self.faces.show_queries(queries, [frames_of(query) for query in queries])
         readiness = self.session.learner.suggestions.readiness.get(au)
         if self._given is not None:
             empty = "None of the chosen faces is left."
@@ -144,10 +156,17 @@ class Gallery(Panel):
         self.window().setFocus()
         self.session.show_stretch(query.track, (query.first, query.last), self._au)
 
+    def _give_up_keys(self) -> None:
+        """The coder has turned to the video, so Return must not answer the faces."""
+        self._wants_focus = False
+        if self.faces.hasFocus():
+            self.window().setFocus()
+
     def _refresh_unless_choosing(self) -> None:
         if self._given is None and not self.faces.selectedIndexes():
             self.invalidate()
 
     def _start_over(self) -> None:
+        self.session.learner.worker.cancel("gallery")
         self.faces.show_queries([], [])
         self.invalidate()

@@ -78,7 +78,8 @@ class MediaList(Panel):
             return "file not found"
         if share == 1:
             faces = study.frames_with_face(track)
-            return counted(media.frame_count, "frame") if faces else "no face found"
+            unit = "still" if media.stills else "frame"
+            return counted(media.frame_count, unit) if faces else "no face found"
         if track.uuid in analyser.failures:
             return "analysis failed"
         doing = "analysing" if track.uuid == analyser.current else "waiting"

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction
 
 from faceau_gui.errors import NotHere
-from faceau_gui.store.records import Change, Skip
+from faceau_gui.store.records import Change, Skip, Track
+from faceau_gui.study.coding import Lane
 from faceau_gui.study.queries import Query
 from faceau_gui.ui.assistant import Assistant
 from faceau_gui.ui.panels.clip_list import ClipList, place_of
@@ -17,6 +18,7 @@ from faceau_gui.ui.widgets import TwoLines, chooser, column, row, tool_button
 _QUERIES = 8
 _MOST_DOUBTS = 40
 _CLIP_SIZE = 76
+_HIDDEN = "The model is hidden. Suggest ▸ Hide suggestions brings it back."
 _EMPTY = (
     "Queries appear once a face has been analysed, until everything is coded.",
     "Nothing needs a second look. Codes that the model strongly doubts are listed here.",
@@ -45,14 +47,15 @@ class ReviewPanel(Panel):
         self.list.itemClicked.connect(lambda _: self._open())
         self.kind.currentIndexChanged.connect(self._start_over)
         session.learner.fitted.connect(self.invalidate)
-        session.media_changed.connect(self.invalidate)
-        assistant.hiding_changed.connect(self._start_over)
+        session.media_changed.connect(self._media_changed)
+        for signal in (assistant.hiding_changed, session.coder_changed):
+            signal.connect(self._start_over)
 
     def refresh(self) -> None:
         coder, doubts = self.session.coder.uuid, self.kind.currentIndex()
         self.session.learner.worker.cancel("review")
         if self._assistant.hidden:
-            self.show_hint("The model is hidden. Suggest ▸ Hide suggestions brings it back.")
+            self.show_hint(_HIDDEN)
             return
         if not self.list.queries:
             self.show_hint("Looking…")
@@ -68,13 +71,16 @@ class ReviewPanel(Panel):
 
     def next(self) -> None:
         """Open the query after the current one."""
-        current = self.list.currentRow() if self.list.current else -1
-        if not self.list.queries:
+        if self._assistant.hidden:
+            raise NotHere(_HIDDEN)
+        start, queries = self.list.currentRow() + 1 if self.list.current else 0, self.list.queries
+        rows = [*range(start, len(queries)), *range(start)]
+        if (found := next((row for row in rows if self._is_open(queries[row])), None)) is None:
+            self._start_over()
             self._waiting_to_open = True
-            self.invalidate()
-            return
-        self.list.setCurrentRow((current + 1) % len(self.list.queries))
-        self._open()
+        else:
+            self.list.setCurrentRow(found)
+            self._open()
 
     def switch(self) -> None:
         self.kind.setCurrentIndex(1 - self.kind.currentIndex())
@@ -101,7 +107,7 @@ class ReviewPanel(Panel):
         self.list.show_queries(queries, [place_of(self.session, query) for query in queries])
         self.show_hint("" if queries else _EMPTY[self.kind.currentIndex()])
         waiting, self._waiting_to_open = self._waiting_to_open, False
-        if waiting and queries:
+        if waiting and any(map(self._is_open, queries)):
             self.next()
 
     def _open(self) -> None:
@@ -109,10 +115,25 @@ class ReviewPanel(Panel):
             stretch = query.first, query.last
             self._assistant.release()
             self.session.show_stretch(query.track, stretch, next(iter(query.aus), None))
-            self._selection.set(*stretch)
+            self._selection.set(*stretch, slack=self.session.nearby)
             self.session.said.emit(query.reason)
 
+    def _is_open(self, query: Query) -> bool:
+        """The list may be older than the codes. A second look is always about coded frames."""
+        study, stretch = self.session.study, (query.first, query.last)
+        track, coder = study.get(Track, query.track), self.session.coder.uuid
+        lanes = (Lane(study, track, coder, au) for au in query.aus)
+        return bool(self.kind.currentIndex()) or any(lane.unknown(stretch) for lane in lanes)
+
+    def _media_changed(self) -> None:
+        if all(map(self.session.has_track, {query.track for query in self.list.queries})):
+            self.invalidate()
+        else:
+            self._start_over()
+
     def _start_over(self) -> None:
+        self.session.learner.worker.cancel("review")
+        self._waiting_to_open = False
         self.list.show_queries([], [])
         self.invalidate()
 

@@ -85,6 +85,11 @@ class FacePicker(QObject):
         self.stop()
         if purpose is Purpose.FOLLOW:
             following.follow_person(study, track, self._frame, box)
+            if study.spans(track.uuid):
+                session.warned.emit(
+                    "The codes here now count for this face. If they are another person's,"
+                    " undo, and choose Study ▸ Add a second person"
+                )
         elif purpose is Purpose.REDRAW:
             following.redraw_box(study, track, self._frame, box)
         else:

@@ -3,7 +3,7 @@
 import re
 
 from PySide6.QtCore import QStringListModel, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCompleter
 
 from faceau_gui.facs.codes import FACS_CODES, SIDES
@@ -32,6 +32,12 @@ class NotationBox(TextField):
     @property
     def choices(self) -> list[str]:
         return self._choices.stringList()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """A score is for the frame that prompted it, not the one playing when it is finished."""
+        if not self._session.playback.loop:
+            self._session.playback.pause()
+        super().focusInEvent(event)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         self._complete(max(0, self._chosen_row()))

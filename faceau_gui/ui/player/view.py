@@ -206,7 +206,7 @@ def _draw_caption(painter: QPainter, text: str) -> None:
         area = QRectF(6, 6, painter.fontMetrics().horizontalAdvance(text) + 14, 22)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(0, 0, 0, 160))
+        painter.setBrush(VIDEO_GROUND)
         painter.drawRoundedRect(area, 4, 4)
         painter.setPen(_INK)
         painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)

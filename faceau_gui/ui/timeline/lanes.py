@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
-from faceau_gui.facs.spans import Span, State, Stretch, gaps
+from faceau_gui.facs.spans import Span, State, Stretch
 from faceau_gui.store.records import Coder
 from faceau_gui.study.audit import audits_on, outside
 from faceau_gui.study.suggestions import Readiness, Suggestion
@@ -59,6 +59,8 @@ class Lanes(Strip):
         self.curves = True
         for signal in (viewport.changed, assistant.changed, session.au_changed):
             signal.connect(self.redraw)
+        for signal in (session.codes_changed, session.track_opened, assistant.hiding_changed):
+            signal.connect(self._drop_target)
         session.lanes_changed.connect(self._lanes_changed)
         self._lanes_changed()
 
@@ -73,8 +75,7 @@ class Lanes(Strip):
         """The share of this track's frames on which the AU is coded."""
         if self.session.track is None:
             return 0.0
-        spans = ((span.first, span.last) for span in self.session.lane(au).spans)
-        unknown = gaps((0, self.viewport.frames - 1), spans)
+        unknown = self.session.lane(au).unknown((0, self.viewport.frames - 1))
         return 1 - sum(last - first + 1 for first, last in unknown) / self.viewport.frames
 
     def draw_header(self, painter: QPainter) -> None:
@@ -196,6 +197,11 @@ class Lanes(Strip):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if event.position().x() >= HEADER and (item := self._item_at(event.position())[0]):
             self.session.loop((item.first, item.last))
+
+    def _drop_target(self) -> None:
+        """A key pressed during a drag may have changed or removed what is being dragged."""
+        if self._drag and self._drag.target:
+            self._drag = None
 
     def _dragged(self, item: Span | Suggestion, edges: tuple[int, ...], by: int) -> Stretch:
         length = item.last - item.first
