@@ -14,6 +14,7 @@ _EXPECTED = (0.0, 4.0, 0.0)
 _SHARED_SPREAD = (0.5, 2.0, 0.3)
 _OWN_SPREAD = (0.5, 1.0, 0.15)
 _LEAST = (-np.inf, 1.5, 0.0)
+_MOST = (np.inf, np.inf, 1.0)  # a message at 1 is exact inference; more would count it twice
 # With few present labels, unseen faces score well short of the margin, the rarer the more.
 _RARITY_LIFT, _RARITY_SPREAD = 1.0, 1.5
 _NEWTON_STEPS = 25
@@ -71,7 +72,7 @@ class Calibration:
             while (trial := evaluate(best - step))[1] > value and np.abs(step).max() > 1e-4:
                 step /= 2
             best, (logits, value) = best - step, trial
-        bounded = np.maximum(best.reshape(aus, 3), _LEAST)
+        bounded = best.reshape(aus, 3).clip(_LEAST, _MOST)
         self.coefficients_ = bounded.T.astype(np.float32)
         odds = ((weight * present).sum(1) + 0.5) / ((weight * ~present).sum(1) + 0.5)
         chance = losses(np.log(odds)[:, None])

@@ -19,6 +19,7 @@ BETAS = {"centred": (0.0, 0.15, 0.5), "paper": (0.15, 0.5), "off": (0.0,)}
 """The values of β that are tried for each form of the prior."""
 
 _WORTHWHILE = 0.97  # a larger β must cut the held-out loss to this share
+_MOST_DRIFT = 0.1  # in the number of frames that an AU is found on, against the smallest β
 _FEW_EXAMPLES = 400
 _PRIOR_SAMPLE = 600
 
@@ -75,6 +76,7 @@ class Scorer:
         unlabelled = sample[evenly(np.arange(len(sample)), _PRIOR_SAMPLE)]
         self.losses_: dict[float, float] = {}
         best: tuple[AUClassifier, Calibration] | None = None
+        found: list[Frames] = []
         blank = self._classifier(0.0)
         origin = lesson.origin(blank.represent(sample), blank.regions) if lesson else None
 
@@ -97,7 +99,11 @@ class Scorer:
             )
             calibration = calibrated()
             self.losses_[beta] = calibration.loss_
-            if best and calibration.loss_ > _WORTHWHILE * best[1].loss_:
+            # Held-out labels cannot show an AU shrinking or spreading in subjects who have no codes.
+            scores = self.classifier_.decision_function(sample)
+            found.append((calibration.transform(scores, np.zeros_like(scores)) > 0).sum(0))
+            drifts = (np.abs(found[-1] - found[0]) > _MOST_DRIFT * found[0] + 1).any()
+            if best and (drifts or calibration.loss_ > _WORTHWHILE * best[1].loss_):
                 break
             best = self.classifier_, calibration
         assert best is not None

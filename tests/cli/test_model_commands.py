@@ -1,5 +1,6 @@
 import csv
 import json
+from dataclasses import replace
 
 import numpy as np
 from typer.testing import CliRunner
@@ -54,3 +55,13 @@ def test_every_twentieth_row_of_real_video_teaches_the_rest(shared_data):
         lips, eyes = data.f1(shown)
         assert lips >= 0.95
         assert eyes >= 0.93
+
+
+def test_the_prior_does_not_spread_a_rare_au_over_an_uncoded_subject(shared_data):
+    data = talkers(shared_data)
+    data = replace(data, tracks={name: replace(t, fps=None) for name, t in data.tracks.items()})
+    shown = {
+        name: np.full(len(t.labels), name != "expressive.mp4") for name, t in data.tracks.items()
+    }
+    centred, off = (data.f1(shown, prior=prior).mean() for prior in ("centred", "off"))
+    assert centred >= off - 0.01

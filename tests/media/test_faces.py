@@ -3,7 +3,6 @@
 import os
 import shutil
 import weakref
-from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -17,28 +16,13 @@ from faceau_gui.media import finders
 from faceau_gui.media.crops import crop_face, steady_boxes
 from faceau_gui.media.finders import face_finder
 from faceau_gui.media.tracking import COLUMNS, find_in_stills, track_faces, whole_images
+from tests.square_faces import scene
 
 VIDEOS = Path(__file__).parents[3] / "shared" / "data" / "videos"
 YUNET = "face_detection_yunet_2023mar.onnx"
 START = np.empty((0, COLUMNS), np.float32)
 NAN = np.nan
 ANN, BOB = (80, 90, 60), (240, 90, 48)
-
-
-@cache
-def texture(seed, height, width):
-    noise = np.random.default_rng(seed).integers(0, 256, (height // 6, width // 6), np.uint8)
-    return cv2.resize(noise, (width, height), interpolation=cv2.INTER_CUBIC)
-
-
-def scene(*faces, findable=True):
-    """Grey textured squares on a textured ground. Findable ones have a full blue channel."""
-    image = np.dstack([texture(0, 180, 320) // 2] * 3)
-    for x, y, side in faces:
-        square = image[y - side // 2 : y + side // 2, x - side // 2 : x + side // 2]
-        square[...] = texture(side, side, side)[..., None]
-        square[..., 2] = 255 if findable else 254
-    return image
 
 
 class SquareFinder:
