@@ -7,6 +7,7 @@ import numpy as np
 
 from faceau_gui.facs.dependencies import Shares
 from faceau_gui.facs.segments import Segments
+from faceau_gui.imports import ONE_IMPORT_AT_A_TIME
 from faceau_gui.progress import Progress, silent
 
 
@@ -30,7 +31,8 @@ def summarise_prior(segments: Segments, progress: Progress = silent) -> PriorSum
     learned = np.flatnonzero((labels > 0).any(0) & (labels < 0).any(0))
     if len(learned) < 2:
         return None
-    from faceau_gui.learning.prior import LabelPrior
+    with ONE_IMPORT_AT_A_TIME:
+        from faceau_gui.learning.prior import LabelPrior
 
     # Frames keep their proportions, as in a count, but a long segment is not as many samples.
     lengths = segments.lengths * labels[:, learned].any(1)

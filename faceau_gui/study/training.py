@@ -93,7 +93,8 @@ class Trainer:
 
     def saved_model(self, snapshot: Snapshot, progress: Progress = silent) -> SavedModel:
         """A fit for other studies, so it does without machine tracks, which they may lack."""
-        from faceau_gui.learning.transfer import saved_from
+        with ONE_IMPORT_AT_A_TIME:
+            from faceau_gui.learning.transfer import saved_from
 
         plain = replace(snapshot, tracks=[replace(item, machine=()) for item in snapshot.tracks])
         tracks = self.tracks(plain, progress) if plain.aus else {}

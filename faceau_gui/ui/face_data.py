@@ -28,7 +28,7 @@ class FaceData(QObject):
         super().__init__(session)
         self._session = session
         self.boxes: NDArray[np.float32] = np.zeros((0, 3), np.float32)
-        self.tracked = 0
+        self.tracked = self.analysed = 0
         self.movement: Curve | None = None
         self.extra_curve: tuple[str, Curve] | None = None
         self.neutral_frame: int | None = None
@@ -95,6 +95,7 @@ class FaceData(QObject):
         earlier = self.boxes
         self.boxes = track_boxes(session.study, track) if track else self.boxes[:0]
         self.tracked = session.study.frames_tracked(track) if track else 0
+        self.analysed = session.study.frames_analysed(track) if track else 0
         self._thumbnails = {
             frame: image
             for frame, image in self._thumbnails.items()

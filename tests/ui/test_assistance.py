@@ -6,6 +6,7 @@ from faceau_gui.practice.script import write_script
 from faceau_gui.store.records import Skip
 from faceau_gui.study.coding import Lane
 from faceau_gui.study.queries import Query
+from tests.ui.test_workbench import drag
 
 
 def test_a_suggestion_under_review_holds_still_and_can_be_adjusted(coder):
@@ -214,3 +215,15 @@ def test_only_the_selected_part_of_a_suggestion_is_answered(coder):
     (made,) = set(coder.study.all(Span)) - before
     assert (made.first, made.last, made.origin) == (first + 2, first + 6, Origin.ACCEPTED)
     assert coder.window.selection.stretch == (first + 2, first + 6)
+
+
+def test_a_proposal_that_is_dragged_far_is_still_the_coders_own(coder):
+    coder.press("Ctrl+PgUp", "H")
+    coder.choose_au(12)
+    coder.go(max(e.apex for e in write_script(3, 400) if e.au == 12))
+    coder.press("M")
+    first = coder.window.assistant.candidate.event.first
+    drag(coder, 12, first, first - 60)
+    coder.press("Return")
+    (event,) = coder.session.lane().spans
+    assert (event.first, event.origin) == (first - 60, Origin.ASSISTED)

@@ -10,7 +10,7 @@ from faceau_gui.facs.spans import Span, State, Stretch
 from faceau_gui.store.records import Coder
 from faceau_gui.study.audit import audits_on, outside
 from faceau_gui.study.suggestions import Readiness, Suggestion
-from faceau_gui.ui.assistant import Assistant
+from faceau_gui.ui.assistant import Assistant, Candidate
 from faceau_gui.ui.descriptions import describe, short_need
 from faceau_gui.ui.editor import Editor
 from faceau_gui.ui.selection import Selection
@@ -40,6 +40,7 @@ class _Drag:
     frame: int
     target: Span | Suggestion | None
     edges: tuple[int, ...]
+    held: Candidate | None  # the playhead may stray far enough during the drag to release it
     stretch: Stretch | None = None
 
 
@@ -59,7 +60,8 @@ class Lanes(Strip):
         self.curves = True
         for signal in (viewport.changed, assistant.changed, session.au_changed):
             signal.connect(self.redraw)
-        for signal in (session.codes_changed, session.track_opened, assistant.hiding_changed):
+        assistant.hiding_changed.connect(self._drop_target)
+        for signal in (session.codes_changed, session.track_opened, session.au_changed):
             signal.connect(self._drop_target)
         session.lanes_changed.connect(self._lanes_changed)
         self._lanes_changed()
@@ -162,7 +164,8 @@ class Lanes(Strip):
             self.selection.clear()
             if target and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
                 edges = (0, 1)
-            self._drag = _Drag(position.x(), frame, target if edges else None, edges)
+            held = self._assistant.candidate if target is self._assistant.here() else None
+            self._drag = _Drag(position.x(), frame, target if edges else None, edges, held)
         if target is not self._assistant.here():
             self._assistant.release()
         if isinstance(target, Span):
@@ -190,6 +193,7 @@ class Lanes(Strip):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         drag, self._drag = self._drag, None
         if drag and drag.target and drag.stretch:
+            self._assistant.candidate = drag.held
             with self.session.reporting():
                 self._editor.move(drag.target, drag.stretch)
         self.update()

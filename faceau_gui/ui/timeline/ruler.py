@@ -126,10 +126,10 @@ class Ruler(Strip):
 
     def _draw_gaps(self, painter: QPainter, scale: Scale) -> None:
         faces, height = self._faces, _FACES + _MOVEMENT - 1
-        lost = runs(np.isnan(faces.boxes[: faces.tracked, 0]))
+        lost = runs(np.isnan(faces.boxes[: faces.analysed, 0]))
         gaps = [(gap, "No face", WARNING) for gap in lost]
-        if faces.tracked < self.viewport.frames:
-            waiting = faces.tracked, self.viewport.frames - 1
+        if faces.analysed < self.viewport.frames:
+            waiting = faces.analysed, self.viewport.frames - 1
             gaps.append((waiting, "Not analysed yet", colour(Role.PlaceholderText)))
         for gap, text, tint in gaps:
             if scale.shows(*gap):
