@@ -108,7 +108,8 @@ class Decoder:
         """Packets from the current position. Many demuxers end a truncated file with an error."""
         # PyAV raises IndexError at the end of a file in which a new stream appeared midway.
         with suppress(av.FFmpegError, IndexError):
-            yield from (p for p in self.container.demux(self.stream, *others) if p.size)
+            demuxed = self.container.demux(self.stream, *others)
+            yield from (cast(Packet, packet) for packet in demuxed if packet.size)
 
     def pictures(
         self, packets: Iterable[tuple[int, Packet]]

@@ -3,6 +3,7 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from typer.testing import CliRunner
 
 from benchmarks.datasets import talkers
@@ -57,11 +58,13 @@ def test_every_twentieth_row_of_real_video_teaches_the_rest(shared_data):
         assert eyes >= 0.93
 
 
-def test_the_prior_does_not_spread_a_rare_au_over_an_uncoded_subject(shared_data):
+@pytest.mark.parametrize("turn", range(3))
+def test_the_prior_does_not_spread_a_rare_au_over_an_uncoded_subject(shared_data, turn):
+    """Renaming the subjects changes which of them are held out together."""
     data = talkers(shared_data)
-    data = replace(data, tracks={name: replace(t, fps=None) for name, t in data.tracks.items()})
-    shown = {
-        name: np.full(len(t.labels), name != "expressive.mp4") for name, t in data.tracks.items()
-    }
+    names = np.roll(list(data.tracks), turn)
+    renamed = zip(data.tracks.items(), names, strict=True)
+    data = replace(data, tracks={n: replace(t, subject=new, fps=None) for (n, t), new in renamed})
+    shown = {n: np.full(len(t.labels), n != "expressive.mp4") for n, t in data.tracks.items()}
     centred, off = (data.f1(shown, prior=prior).mean() for prior in ("centred", "off"))
     assert centred >= off - 0.01
