@@ -15,8 +15,8 @@ from faceau_gui.practice.clips import write_clip
 from faceau_gui.practice.script import write_script
 from faceau_gui.progress import silent
 from faceau_gui.study.adding import AddOptions, add_sources, inspect_sources
-from faceau_gui.study.analysis import AnalysisJob, analyse
-from faceau_gui.study.pretrained import DINOV2, Pretrained
+from faceau_gui.study.faces.analysis import AnalysisJob, analyse
+from faceau_gui.study.faces.pretrained import DINOV2, Pretrained
 from faceau_gui.study.project import Study
 
 REAL_CLIPS = ("expressive.mp4", "subj01_timepoint01.mp4")

@@ -17,12 +17,12 @@ from faceau_gui.practice.scene import film
 from faceau_gui.practice.script import AUS, expressions, write_script
 from faceau_gui.study.adding import AddOptions, add_sources, inspect_sources
 from faceau_gui.study.batch import analyse_tracks
-from faceau_gui.study.importing import import_frames
+from faceau_gui.study.exchange.importing import import_frames
+from faceau_gui.study.model.training import Trainer
 from faceau_gui.study.practice import practice_project
 from faceau_gui.study.project import Study, scheme_entry
 from faceau_gui.study.scheme import set_scheme
 from faceau_gui.study.snapshot import Snapshot
-from faceau_gui.study.training import Trainer
 
 Shown = Mapping[str, np.ndarray]
 """For each track, a mask of the frames whose labels the model gets."""

@@ -17,8 +17,8 @@ from faceau_gui.learning.edges import CodedEvent, Convention, activation, find_e
 from faceau_gui.practice.script import write_script
 from faceau_gui.study.adding import AddOptions, add_sources, inspect_sources
 from faceau_gui.study.batch import analyse_tracks, train
-from faceau_gui.study.importing import import_frames
-from faceau_gui.study.movement import propose_event
+from faceau_gui.study.exchange.importing import import_frames
+from faceau_gui.study.faces.movement import propose_event
 from faceau_gui.study.practice import practice_project
 from faceau_gui.study.project import Study
 from faceau_gui.study.snapshot import Snapshot

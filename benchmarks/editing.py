@@ -15,9 +15,9 @@ from sklearn.svm import LinearSVC
 from benchmarks.large_study import large_study
 from faceau_gui.facs.spans import Span
 from faceau_gui.learning.recipe import REGION_ROWS
+from faceau_gui.study.model.training import Trainer
 from faceau_gui.study.project import Study
 from faceau_gui.study.snapshot import Snapshot
-from faceau_gui.study.training import Trainer
 from faceau_gui.ui.window import MainWindow
 
 FRAMES, SPANS, EDITS = 100_000, 2000, 7

@@ -14,7 +14,7 @@ from faceau_gui.practice.person import make_person
 from faceau_gui.practice.scene import film
 from faceau_gui.practice.script import AUS
 from faceau_gui.progress import silent
-from faceau_gui.study.basis_sample import UNKNOWN, classify, draw_sample
+from faceau_gui.study.explore.basis_sample import UNKNOWN, classify, draw_sample
 from faceau_gui.study.project import Study
 from faceau_gui.study.snapshot import Snapshot
 

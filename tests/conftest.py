@@ -18,7 +18,8 @@ _PRACTICE_SOURCES = (
     "constraints.txt",
     *(f"faceau_gui/{package}/**/*.py" for package in ("media", "practice", "store")),
     *(f"faceau_gui/learning/{name}.py" for name in ("encoder", "keyframes", "recipe")),
-    *(f"faceau_gui/study/{name}.py" for name in ("analysis", "box_pass", "cache", "practice")),
+    "faceau_gui/study/faces/*.py",
+    "faceau_gui/study/practice.py",
 )
 
 

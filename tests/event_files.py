@@ -9,8 +9,8 @@ from faceau_gui.facs.spans import Span
 from faceau_gui.formats.entries import Layout
 from faceau_gui.media.index import MediaIndex
 from faceau_gui.study.adding import AddOptions, Source, add_sources
-from faceau_gui.study.import_plan import ImportOptions, ImportPlan
-from faceau_gui.study.importing import import_files
+from faceau_gui.study.exchange.import_plan import ImportOptions, ImportPlan
+from faceau_gui.study.exchange.importing import import_files
 from faceau_gui.study.project import Study
 
 

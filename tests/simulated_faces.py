@@ -11,7 +11,7 @@ from faceau_gui.facs.spans import Origin, Span, State
 from faceau_gui.learning.examples import TrackData, TrackFeatures
 from faceau_gui.learning.recipe import GRID, LAYER_CHANNELS, REGION_ROWS
 from faceau_gui.store.records import Media, Track
-from faceau_gui.study.cache import BLOCK_FRAMES, FeatureBlock
+from faceau_gui.study.faces.cache import BLOCK_FRAMES, FeatureBlock
 from faceau_gui.study.project import scheme_entry
 from faceau_gui.study.snapshot import Snapshot, TrackSnapshot
 

@@ -9,7 +9,7 @@ import numpy as np
 from faceau_gui.learning.recipe import GRID, LAYER_CHANNELS, THUMBNAIL_SIZE
 from faceau_gui.progress import silent
 from faceau_gui.study.adding import AddOptions, add_sources, inspect_sources
-from faceau_gui.study.analysis import AnalysisJob, analyse
+from faceau_gui.study.faces.analysis import AnalysisJob, analyse
 
 
 @cache
@@ -65,7 +65,7 @@ def analysed(study, track, progress=silent):
     """Finish the analysis. Returns how many faces had to be embedded."""
     models = SquareModels()
     # Small crops keep these tests quick.
-    with patch("faceau_gui.study.analysis.CROP_SIZE", THUMBNAIL_SIZE):
+    with patch("faceau_gui.study.faces.analysis.CROP_SIZE", THUMBNAIL_SIZE):
         analyse(AnalysisJob.of(study, track), models, study.save_boxes, progress)
     assert study.is_analysed(track)
     return models.embedded

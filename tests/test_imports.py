@@ -16,9 +16,9 @@ sys.addaudithook(watch)
 
 import faceau_gui.ui.application
 from faceau_gui.learning.embedding import embed
-from faceau_gui.study.dependencies import cluster_order
+from faceau_gui.study.explore.dependencies import cluster_order
 from faceau_gui.study.snapshot import Snapshot
-from faceau_gui.study.training import Trainer
+from faceau_gui.study.model.training import Trainer
 
 cluster_order(np.eye(3))
 embed(np.zeros((4, 3), np.float32))

@@ -39,14 +39,14 @@ def basis(
     """Draw GDONTF basis images, which show where an AU lives in the face."""
     from faceau_gui.formats.figures import check_suffix
     from faceau_gui.formats.table import write_table
-    from faceau_gui.study import basis_pictures as pictures
-    from faceau_gui.study.basis_images import (
+    from faceau_gui.study.batch import analyse_tracks
+    from faceau_gui.study.explore import basis_pictures as pictures
+    from faceau_gui.study.explore.basis_images import (
         BasisImages,
         BasisSettings,
         fit_basis_images,
         fit_every_au,
     )
-    from faceau_gui.study.batch import analyse_tracks
     from faceau_gui.study.project import Study
     from faceau_gui.study.snapshot import Snapshot
 

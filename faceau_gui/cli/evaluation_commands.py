@@ -32,9 +32,9 @@ def evaluate(
     models: Models = None,
 ) -> None:
     """Measure the suggestions on held-out codes, and on the random audit."""
-    from faceau_gui.study import evaluation
-    from faceau_gui.study import evaluation_text as text
-    from faceau_gui.study.evaluation_plots import plot_evaluation
+    from faceau_gui.study.accuracy import evaluation
+    from faceau_gui.study.accuracy import evaluation_text as text
+    from faceau_gui.study.accuracy.evaluation_plots import plot_evaluation
 
     snapshot = _analysed(project, plot, models)
     with progress_bar() as progress:
@@ -70,7 +70,7 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """List the random clips that are coded blind and never trained on, or draw more."""
-    from faceau_gui.study.audit import audit_stretches, draw_audit, release_audit
+    from faceau_gui.study.accuracy.audit import audit_stretches, draw_audit, release_audit
     from faceau_gui.study.names import counted, listing
     from faceau_gui.study.project import Study
     from faceau_gui.study.snapshot import Snapshot
@@ -109,9 +109,9 @@ def simulate(
     models: Models = None,
 ) -> None:
     """Replay a coded project by hand and with the model, and count the actions. No code changes."""
-    from faceau_gui.study import simulation
-    from faceau_gui.study.evaluation_plots import plot_simulation
-    from faceau_gui.study.simulation_coder import COSTS
+    from faceau_gui.study.accuracy import simulation
+    from faceau_gui.study.accuracy.evaluation_plots import plot_simulation
+    from faceau_gui.study.accuracy.simulation_coder import COSTS
 
     snapshot = _analysed(project, plot, models)
     with progress_bar() as progress:

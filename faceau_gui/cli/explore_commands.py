@@ -36,11 +36,12 @@ def dependencies(
     """Write the matrix P(AU j | AU i)."""
     from faceau_gui.formats.figures import FIGURE_SUFFIXES, check_suffix
     from faceau_gui.formats.table import write_table
-    from faceau_gui.study import batch, exporting
-    from faceau_gui.study.dependencies import Source
-    from faceau_gui.study.dependency_chart import DependencyRequest
+    from faceau_gui.study import batch
+    from faceau_gui.study.exchange import exporting
+    from faceau_gui.study.explore.dependencies import Source
+    from faceau_gui.study.explore.dependency_chart import DependencyRequest
+    from faceau_gui.study.explore.scope import named_filter
     from faceau_gui.study.project import Study
-    from faceau_gui.study.scope import named_filter
 
     if minus_group is not None and group is None:
         raise FaceauError("--minus-group needs --group, the group to subtract it from")

@@ -65,8 +65,8 @@ def import_codes(
     """Import codes, or the output of OpenFace or py-feat, as one edit."""
     from faceau_gui.formats.entries import Layout
     from faceau_gui.formats.events import ROLES
-    from faceau_gui.study import importing
-    from faceau_gui.study.import_plan import ImportOptions
+    from faceau_gui.study.exchange import importing
+    from faceau_gui.study.exchange.import_plan import ImportOptions
     from faceau_gui.study.project import Study
 
     roles = {role.lower(): title for role, title in _pairs("--column", columns, first=True).items()}
@@ -100,7 +100,7 @@ def remove_machine(
     media: Annotated[str, Argument(metavar="MEDIA", help="The media's name in the project.")],
 ) -> None:
     """Remove the OpenFace and py-feat output that was imported for a media."""
-    from faceau_gui.study.machine_import import remove_machine_tracks
+    from faceau_gui.study.exchange.machine_import import remove_machine_tracks
     from faceau_gui.study.names import TrackFinder
     from faceau_gui.study.project import Study
 
@@ -129,8 +129,9 @@ def export(
     models: Models = None,
 ) -> None:
     """Write codes: a row for every frame, an events table, or a file for ELAN or BORIS."""
-    from faceau_gui.study import batch, event_export, exporting
+    from faceau_gui.study import batch
     from faceau_gui.study.coding import coders_with_codes
+    from faceau_gui.study.exchange import event_export, exporting
     from faceau_gui.study.names import TrackFinder, counted, listing
     from faceau_gui.study.project import Study
 
@@ -181,8 +182,8 @@ def clip(
     """Save an event as a video clip, or as a strip of its onset, apex and offset."""
     from faceau_gui.facs.notation import parse
     from faceau_gui.study.coding import Lane
-    from faceau_gui.study.excerpts import event_at, export_event
-    from faceau_gui.study.exporting import exported_coder
+    from faceau_gui.study.exchange.excerpts import event_at, export_event
+    from faceau_gui.study.exchange.exporting import exported_coder
     from faceau_gui.study.names import TrackFinder
     from faceau_gui.study.project import Study
 

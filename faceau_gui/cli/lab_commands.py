@@ -45,8 +45,8 @@ def assign(
     remove: Annotated[bool, Option("--remove", help="Take this work back; codes stay.")] = False,
 ) -> None:
     """Give a coder media, or a random share of it for double coding."""
-    from faceau_gui.study import assignments
     from faceau_gui.study.coding import require_coder
+    from faceau_gui.study.lab import assignments
     from faceau_gui.study.names import TrackFinder
     from faceau_gui.study.project import Study
 
@@ -75,7 +75,7 @@ def assign(
 @app.command()
 def progress(project: Project, as_json: AsJson = False) -> None:
     """Show how much is coded, by coder, media and AU."""
-    from faceau_gui.study.assignments import coding_progress, progress_sheet
+    from faceau_gui.study.lab.assignments import coding_progress, progress_sheet
     from faceau_gui.study.project import Study
 
     with Study(project, writable=False) as study:
@@ -102,8 +102,8 @@ def merge(
     ] = None,
 ) -> None:
     """Bring in the work in other copies, which are only read."""
-    from faceau_gui.study import merging
-    from faceau_gui.study.matching import WhoCoded
+    from faceau_gui.study.lab import merging
+    from faceau_gui.study.lab.matching import WhoCoded
     from faceau_gui.study.project import Study
 
     if unnamed is not None and len(others) > 1:
@@ -132,7 +132,7 @@ def conflicts(
     ] = None,
 ) -> None:
     """List what merging left open, or settle it."""
-    from faceau_gui.study.conflicts import open_conflicts, settle
+    from faceau_gui.study.lab.conflicts import open_conflicts, settle
     from faceau_gui.study.project import Study
 
     with Study(project, writable=keep is not None) as study:
@@ -157,8 +157,8 @@ def agreement(
 ) -> None:
     """Measure the reliability of two coders."""
     from faceau_gui.study.coding import require_coder
+    from faceau_gui.study.lab.reliability import reliability, reliability_sheet, summary
     from faceau_gui.study.project import Study
-    from faceau_gui.study.reliability import reliability, reliability_sheet, summary
 
     with Study(project, writable=False) as study, progress_bar() as bar:
         pair = require_coder(study, first), require_coder(study, second)
@@ -178,8 +178,8 @@ def report(
     assisted: Assisted = False,
 ) -> None:
     """Write the study's coverage, counts, reliability and methods as one page."""
+    from faceau_gui.study.lab.report import write_report
     from faceau_gui.study.project import Study
-    from faceau_gui.study.report import write_report
 
     with Study(project, writable=False) as study, progress_bar() as bar:
         write_report(study, target, tolerance, assisted=assisted, progress=bar)
@@ -187,7 +187,7 @@ def report(
 
 
 def _list_conflicts(study: "Study") -> bool:
-    from faceau_gui.study.conflicts import describe_conflict, open_conflicts
+    from faceau_gui.study.lab.conflicts import describe_conflict, open_conflicts
 
     for number, conflict in enumerate(found := open_conflicts(study), 1):
         media, coder, au, frames, ours, theirs, source = describe_conflict(study, conflict).values()

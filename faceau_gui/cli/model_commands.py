@@ -36,7 +36,8 @@ def train(
     models: Models = None,
 ) -> None:
     """Finish any analysis, and learn from the codes."""
-    from faceau_gui.study import batch, model_choices
+    from faceau_gui.study import batch
+    from faceau_gui.study.model import model_choices
     from faceau_gui.study.project import Study
 
     if start_from and from_scratch:

@@ -44,8 +44,8 @@ def add(
     """Add media, creating the project if needed, and analyse it."""
     from faceau_gui.study import adding
     from faceau_gui.study.batch import analyse_tracks
-    from faceau_gui.study.model_choices import choose_encoder
-    from faceau_gui.study.pretrained import models_folder
+    from faceau_gui.study.faces.pretrained import models_folder
+    from faceau_gui.study.model.model_choices import choose_encoder
     from faceau_gui.study.project import Study
 
     options = adding.AddOptions(subject, subject_from, group, neutral, stills, fps, cropped)
@@ -81,7 +81,7 @@ def frame(
     folder: Annotated[Path, Option("--out", metavar="DIR", help="Where to write N.png.")],
 ) -> None:
     """Save frames as the player shows them."""
-    from faceau_gui.study.exporting import export_pictures
+    from faceau_gui.study.exchange.exporting import export_pictures
     from faceau_gui.study.project import Study
 
     with Study(project, writable=False) as study:

@@ -7,15 +7,15 @@ from typing import TypeVar
 from faceau_gui.errors import FaceauError
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Track
-from faceau_gui.study.analysis import AnalysisJob, analyse
-from faceau_gui.study.cache import CacheMiss
-from faceau_gui.study.model_choices import write_model
-from faceau_gui.study.pretrained import ModelUnavailable, Pretrained
+from faceau_gui.study.faces.analysis import AnalysisJob, analyse
+from faceau_gui.study.faces.cache import CacheMiss
+from faceau_gui.study.faces.pretrained import ModelUnavailable, Pretrained
+from faceau_gui.study.model.model_choices import write_model
+from faceau_gui.study.model.queries import Query
+from faceau_gui.study.model.suggestions import Suggestions
+from faceau_gui.study.model.training import Trainer
 from faceau_gui.study.project import Study
-from faceau_gui.study.queries import Query
 from faceau_gui.study.snapshot import Prior, Snapshot
-from faceau_gui.study.suggestions import Suggestions
-from faceau_gui.study.training import Trainer
 
 Result = TypeVar("Result")
 

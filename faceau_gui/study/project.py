@@ -28,8 +28,8 @@ from faceau_gui.store.records import (
     Subject,
     Track,
 )
-from faceau_gui.study.anchors import Anchors, unstamped
-from faceau_gui.study.cache import BLOCK_FRAMES, Cache, FeatureBlock
+from faceau_gui.study.faces.anchors import Anchors, unstamped
+from faceau_gui.study.faces.cache import BLOCK_FRAMES, Cache, FeatureBlock
 
 SUFFIX = ".faceau"
 AnyRecord = TypeVar("AnyRecord", bound=Record)

@@ -14,8 +14,8 @@ from faceau_gui.facs.rules import hidden_stretches, masking_events, spoken_stret
 from faceau_gui.facs.spans import Span
 from faceau_gui.learning.recipe import DEFAULT_ENCODER
 from faceau_gui.store.records import Audit, MachineTrack, Media, SchemeEntry, Skip, Track
-from faceau_gui.study.cache import BLOCK_FRAMES, FeatureBlock
-from faceau_gui.study.model_choices import Starter, starter_of
+from faceau_gui.study.faces.cache import BLOCK_FRAMES, FeatureBlock
+from faceau_gui.study.model.model_choices import Starter, starter_of
 from faceau_gui.study.project import Study
 
 Prior = Literal["centred", "paper", "off"]

@@ -11,10 +11,10 @@ from faceau_gui.facs.spans import Origin, Span, State, Stretch
 from faceau_gui.learning.edges import FACS, Convention
 from faceau_gui.study import passes
 from faceau_gui.study.events import room_for
-from faceau_gui.study.movement import EdgeHabits, propose_event
+from faceau_gui.study.faces.movement import EdgeHabits, propose_event
+from faceau_gui.study.model.suggestions import Suggestion, TrackSuggestions
 from faceau_gui.study.names import counted
 from faceau_gui.study.snapshot import Snapshot
-from faceau_gui.study.suggestions import Suggestion, TrackSuggestions
 from faceau_gui.ui.session import Session
 
 

@@ -2,7 +2,7 @@
 
 from faceau_gui.facs.notation import Term
 from faceau_gui.facs.spans import Span
-from faceau_gui.study.suggestions import Readiness, Suggestion
+from faceau_gui.study.model.suggestions import Readiness, Suggestion
 
 
 def describe(item: Span | Suggestion) -> str:

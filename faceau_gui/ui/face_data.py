@@ -8,10 +8,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
 from faceau_gui.progress import Progress
-from faceau_gui.study.cache import BLOCK_FRAMES
-from faceau_gui.study.clips import FrameSource
-from faceau_gui.study.following import track_boxes
-from faceau_gui.study.movement import movement, propose_neutral
+from faceau_gui.study.faces.cache import BLOCK_FRAMES
+from faceau_gui.study.faces.clips import FrameSource
+from faceau_gui.study.faces.following import track_boxes
+from faceau_gui.study.faces.movement import movement, propose_neutral
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import to_image
 

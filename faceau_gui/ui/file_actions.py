@@ -11,13 +11,14 @@ from faceau_gui.errors import FaceauError, NotHere
 from faceau_gui.facs.spans import Span
 from faceau_gui.formats.reading import SUFFIXES
 from faceau_gui.progress import Progress
-from faceau_gui.study import adding, event_export, exporting
-from faceau_gui.study.machine_import import remove_machine_tracks
+from faceau_gui.study import adding
+from faceau_gui.study.exchange import event_export, exporting
+from faceau_gui.study.exchange.machine_import import remove_machine_tracks
+from faceau_gui.study.model.training import Trainer
 from faceau_gui.study.names import counted
 from faceau_gui.study.project import SUFFIX, Study
 from faceau_gui.study.settings import Settings
 from faceau_gui.study.snapshot import Snapshot
-from faceau_gui.study.training import Trainer
 from faceau_gui.ui.dialogs.forms import ImagesForm
 from faceau_gui.ui.dialogs.importing import ImportForm
 from faceau_gui.ui.session import Session
@@ -131,7 +132,7 @@ class FileActions:
         session, project = self._session, self._session.study.path
 
         def write(progress: Progress) -> None:
-            from faceau_gui.study.excerpts import export_event
+            from faceau_gui.study.exchange.excerpts import export_event
 
             with Study(project, writable=False) as study:
                 export_event(study, event, path, progress=progress)

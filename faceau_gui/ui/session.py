@@ -10,8 +10,8 @@ from PySide6.QtCore import QObject, Signal
 from faceau_gui.errors import FaceauError, NotHere
 from faceau_gui.facs.spans import Span, Stretch
 from faceau_gui.store.records import Change, Coder, Media, Project, SchemeEntry, Track
-from faceau_gui.study.cache import CacheMiss
 from faceau_gui.study.coding import Lane, choose_coder
+from faceau_gui.study.faces.cache import CacheMiss
 from faceau_gui.study.passes import ALL_AUS, pass_groups
 from faceau_gui.study.project import Study
 from faceau_gui.study.snapshot import Snapshot, TrackSnapshot

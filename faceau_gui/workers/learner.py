@@ -7,10 +7,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from faceau_gui.progress import Progress
 from faceau_gui.store.records import Change
+from faceau_gui.study.model.suggestions import Suggestions
+from faceau_gui.study.model.training import Trainer
 from faceau_gui.study.project import Study
 from faceau_gui.study.snapshot import Snapshot
-from faceau_gui.study.suggestions import Suggestions
-from faceau_gui.study.training import Trainer
 from faceau_gui.workers.worker import Result, Worker
 
 PAUSE_MS = 150

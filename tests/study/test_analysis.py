@@ -9,9 +9,9 @@ import pytest
 from faceau_gui.media.crops import crop_face
 from faceau_gui.media.reader import open_reader
 from faceau_gui.progress import Cancelled, silent
-from faceau_gui.study.cache import CacheMiss
-from faceau_gui.study.following import track_boxes
-from faceau_gui.study.pretrained import Pretrained
+from faceau_gui.study.faces.cache import CacheMiss
+from faceau_gui.study.faces.following import track_boxes
+from faceau_gui.study.faces.pretrained import Pretrained
 from faceau_gui.study.project import Study
 from tests.square_faces import add_images, analysed, cached, scene
 

@@ -5,7 +5,12 @@ import pytest
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Origin, State
 from faceau_gui.store.records import Audit
-from faceau_gui.study.audit import audit_labels, audit_stretches, draw_audit, labels_without
+from faceau_gui.study.accuracy.audit import (
+    audit_labels,
+    audit_stretches,
+    draw_audit,
+    labels_without,
+)
 from faceau_gui.study.snapshot import Snapshot
 from tests.studies import lane_of, new_study
 

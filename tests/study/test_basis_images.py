@@ -8,10 +8,10 @@ from sklearn.metrics import roc_auc_score
 from faceau_gui.learning.recipe import GRID, LAYER_CHANNELS
 from faceau_gui.practice.script import expressions, write_script
 from faceau_gui.progress import silent
-from faceau_gui.study.basis_activity import BasisActivity
-from faceau_gui.study.basis_images import BasisSettings, fit_basis_images
-from faceau_gui.study.basis_sample import REST, UNKNOWN, classify, draw_samples
-from faceau_gui.study.pretrained import Pretrained
+from faceau_gui.study.explore.basis_activity import BasisActivity
+from faceau_gui.study.explore.basis_images import BasisSettings, fit_basis_images
+from faceau_gui.study.explore.basis_sample import REST, UNKNOWN, classify, draw_samples
+from faceau_gui.study.faces.pretrained import Pretrained
 from faceau_gui.study.project import Study
 from faceau_gui.study.snapshot import Snapshot
 from tests.cli.test_commands import run

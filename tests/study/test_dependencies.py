@@ -11,11 +11,15 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Origin, State
 from faceau_gui.study.adding import describe_track
 from faceau_gui.study.coding import choose_coder
-from faceau_gui.study.dependencies import Estimate, Source, cluster_order
-from faceau_gui.study.dependency_chart import DependencyRequest
-from faceau_gui.study.pattern_charts import combination_chart, hidden_unit_chart, onset_chart
-from faceau_gui.study.scope import Filter, Scope
-from faceau_gui.study.suggestions import Suggestions
+from faceau_gui.study.explore.dependencies import Estimate, Source, cluster_order
+from faceau_gui.study.explore.dependency_chart import DependencyRequest
+from faceau_gui.study.explore.pattern_charts import (
+    combination_chart,
+    hidden_unit_chart,
+    onset_chart,
+)
+from faceau_gui.study.explore.scope import Filter, Scope
+from faceau_gui.study.model.suggestions import Suggestions
 from tests.studies import lane_of, new_study
 
 STATES = {"1": State.PRESENT, "0": State.ABSENT}

@@ -7,10 +7,10 @@ import pytest
 from faceau_gui.facs.spans import Origin, State
 from faceau_gui.learning.episodes import count_events, episodes
 from faceau_gui.store.records import Audit
-from faceau_gui.study import evaluation
-from faceau_gui.study.evaluation import audited_accuracy, evaluate
-from faceau_gui.study.evaluation_scores import mean_f1, score_aus
-from faceau_gui.study.training import Trainer
+from faceau_gui.study.accuracy import evaluation
+from faceau_gui.study.accuracy.evaluation import audited_accuracy, evaluate
+from faceau_gui.study.accuracy.evaluation_scores import mean_f1, score_aus
+from faceau_gui.study.model.training import Trainer
 from tests.simulated_faces import acting, cached_track, coded, snapshot_of
 
 ACTIVE = [acting(250, seed) for seed in (0, 3, 5)]

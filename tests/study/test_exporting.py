@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Origin, State
 from faceau_gui.progress import Cancelled
-from faceau_gui.study.exporting import export_codes, export_suggestions, exported_coder
-from faceau_gui.study.importing import import_frames
-from faceau_gui.study.suggestions import Suggestions
+from faceau_gui.study.exchange.exporting import export_codes, export_suggestions, exported_coder
+from faceau_gui.study.exchange.importing import import_frames
+from faceau_gui.study.model.suggestions import Suggestions
 from tests.studies import contents, lane_of, new_study
 
 NAMES = ["=1+1", "'=x", "[red]", 'Zoë, "2".mp4', "顔.mp4", "NA", "media"]

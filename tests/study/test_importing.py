@@ -6,7 +6,7 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Origin, State
 from faceau_gui.store.records import Change, Coder, Subject, Track
 from faceau_gui.study.adding import describe_track
-from faceau_gui.study.importing import import_frames
+from faceau_gui.study.exchange.importing import import_frames
 from faceau_gui.study.names import TrackFinder
 from tests.studies import drawn, lane_of, new_study
 

@@ -3,9 +3,10 @@
 import pytest
 
 from faceau_gui.facs.spans import Origin, State
-from faceau_gui.study import adjudication, assignments, passes
-from faceau_gui.study.reliability import reliability
-from faceau_gui.study.report_tables import working_seconds
+from faceau_gui.study import passes
+from faceau_gui.study.lab import adjudication, assignments
+from faceau_gui.study.lab.reliability import reliability
+from faceau_gui.study.lab.report_tables import working_seconds
 from faceau_gui.study.snapshot import Snapshot
 from tests.lab_studies import code, pair, read
 from tests.studies import new_study

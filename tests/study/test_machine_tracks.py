@@ -11,13 +11,13 @@ from faceau_gui.learning.recipe import REGION_ROWS
 from faceau_gui.media.index import MediaIndex
 from faceau_gui.store.records import MachineTrack
 from faceau_gui.study.adding import AddOptions, Source, add_sources
-from faceau_gui.study.machine_features import MachineFeatures
-from faceau_gui.study.machine_import import remove_machine_tracks
-from faceau_gui.study.machine_tracks import FirstSuggestions, curves_of
+from faceau_gui.study.exchange.machine_import import remove_machine_tracks
+from faceau_gui.study.model.machine_features import MachineFeatures
+from faceau_gui.study.model.machine_tracks import FirstSuggestions, curves_of
+from faceau_gui.study.model.track_suggestions import TrackSuggestions
+from faceau_gui.study.model.training import Trainer
 from faceau_gui.study.project import Study
 from faceau_gui.study.snapshot import Snapshot
-from faceau_gui.study.track_suggestions import TrackSuggestions
-from faceau_gui.study.training import Trainer
 from tests.event_files import load
 from tests.studies import lane_of, new_study
 

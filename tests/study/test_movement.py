@@ -13,7 +13,7 @@ from faceau_gui.facs.codes import action_unit
 from faceau_gui.facs.spans import Origin, Span, State
 from faceau_gui.practice.script import expressions, write_script
 from faceau_gui.progress import Cancelled
-from faceau_gui.study.movement import movement, propose_event, propose_neutral
+from faceau_gui.study.faces.movement import movement, propose_event, propose_neutral
 from faceau_gui.study.project import Study
 from faceau_gui.study.snapshot import Snapshot
 from tests.square_faces import add_images, analysed, scene, texture
@@ -137,5 +137,5 @@ def test_measuring_can_be_cancelled(items):
 
 
 def test_torch_is_not_imported():
-    code = "import sys, faceau_gui.study.movement; sys.exit('torch' in sys.modules)"
+    code = "import sys, faceau_gui.study.faces.movement; sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

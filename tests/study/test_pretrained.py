@@ -8,7 +8,12 @@ from huggingface_hub import constants
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.progress import Cancelled, silent
-from faceau_gui.study.pretrained import YUNET_FILE, ModelUnavailable, Pretrained, models_folder
+from faceau_gui.study.faces.pretrained import (
+    YUNET_FILE,
+    ModelUnavailable,
+    Pretrained,
+    models_folder,
+)
 from faceau_gui.study.settings import Settings, home, remember_project
 
 FILES = {"config.json": b"{}", "model.safetensors": bytes(5000)}

@@ -5,9 +5,9 @@ import pytest
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.learning.model import AUModel
-from faceau_gui.study import prior_report
-from faceau_gui.study.prior_experiment import run_experiment
-from faceau_gui.study.protocols import PROTOCOLS, Protocol
+from faceau_gui.study.accuracy import prior_report
+from faceau_gui.study.accuracy.prior_experiment import run_experiment
+from faceau_gui.study.accuracy.protocols import PROTOCOLS, Protocol
 from tests.simulated_faces import acting, cached_track, coded, snapshot_of
 
 ACTIVE = [acting(80, seed, 2) for seed in range(3)]

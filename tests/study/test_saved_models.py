@@ -7,12 +7,12 @@ from safetensors.numpy import load, save
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.labels import runs
 from faceau_gui.learning.saved import SavedModel
-from faceau_gui.study import model_choices
-from faceau_gui.study.model_choices import Starter
+from faceau_gui.study.model import model_choices
+from faceau_gui.study.model.model_choices import Starter
+from faceau_gui.study.model.training import Trainer
 from faceau_gui.study.project import Study, scheme_entry
 from faceau_gui.study.scheme import set_scheme
 from faceau_gui.study.snapshot import Snapshot
-from faceau_gui.study.training import Trainer
 from tests.simulated_faces import AUS, acting, cached_track, coded, snapshot_of
 from tests.studies import new_study
 

@@ -4,9 +4,9 @@ import pytest
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.labels import runs
 from faceau_gui.practice.script import expressions, write_crowded_script, write_script
-from faceau_gui.study.simulation import simulate
-from faceau_gui.study.simulation_coder import TrackCoder, actions
-from faceau_gui.study.suggestions import Suggestion
+from faceau_gui.study.accuracy.simulation import simulate
+from faceau_gui.study.accuracy.simulation_coder import TrackCoder, actions
+from faceau_gui.study.model.suggestions import Suggestion
 from tests.simulated_faces import acting, cached_track, coded, snapshot_of
 
 EVENTS = [(10, 29), (50, 69), (72, 89)]

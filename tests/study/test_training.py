@@ -7,8 +7,8 @@ from faceau_gui.facs.labels import runs
 from faceau_gui.facs.spans import State
 from faceau_gui.progress import Cancelled
 from faceau_gui.store.records import Audit, Skip
-from faceau_gui.study.suggestions import Suggestions
-from faceau_gui.study.training import Trainer
+from faceau_gui.study.model.suggestions import Suggestions
+from faceau_gui.study.model.training import Trainer
 from tests.simulated_faces import AUS, acting, cached_track, code, coded, snapshot_of
 
 ACTIVE = [acting(250, seed) for seed in (0, 3, 5)]

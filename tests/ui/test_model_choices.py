@@ -9,8 +9,8 @@ from faceau_gui.cli.main import app
 from faceau_gui.facs.labels import runs
 from faceau_gui.practice.clips import write_clip
 from faceau_gui.practice.script import expressions, write_script
-from faceau_gui.study import feature_bank
-from faceau_gui.study.pretrained import Pretrained
+from faceau_gui.study.faces.pretrained import Pretrained
+from faceau_gui.study.model import feature_bank
 from faceau_gui.ui.descriptions import short_need
 
 FRAMES = 250

@@ -23,8 +23,8 @@ from faceau_gui.store.records import Coder, Subject
 from faceau_gui.study import events
 from faceau_gui.study.adding import AddOptions, describe_track
 from faceau_gui.study.coding import choose_coder
+from faceau_gui.study.model.suggestions import Suggestion
 from faceau_gui.study.names import counted
-from faceau_gui.study.suggestions import Suggestion
 from faceau_gui.ui.assistant import Assistant
 from faceau_gui.ui.editor import Editor
 from faceau_gui.ui.session import Session

@@ -10,7 +10,7 @@ from faceau_gui.facs.notation import Term
 from faceau_gui.facs.spans import Span
 from faceau_gui.formats.events import ROLES
 from faceau_gui.store.records import Track
-from faceau_gui.study.import_plan import SKIP, ImportPlan
+from faceau_gui.study.exchange.import_plan import SKIP, ImportPlan
 from faceau_gui.study.project import Study
 from faceau_gui.ui.widgets import tooltip
 

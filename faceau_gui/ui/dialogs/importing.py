@@ -20,8 +20,8 @@ from faceau_gui.formats.entries import Layout
 from faceau_gui.formats.reading import FORMATS, column_titles
 from faceau_gui.progress import Progress
 from faceau_gui.store.records import Coder
-from faceau_gui.study import importing
-from faceau_gui.study.import_plan import ImportOptions, ImportPlan
+from faceau_gui.study.exchange import importing
+from faceau_gui.study.exchange.import_plan import ImportOptions, ImportPlan
 from faceau_gui.study.names import counted
 from faceau_gui.study.project import Study
 from faceau_gui.ui.dialogs import import_tables

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
-from faceau_gui.study.basis_images import DEFAULTS, MOST_RANK, MOST_WEIGHT, BasisSettings
+from faceau_gui.study.explore.basis_images import DEFAULTS, MOST_RANK, MOST_WEIGHT, BasisSettings
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import chooser, row
 

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QPen
 
-from faceau_gui.study.basis_pictures import LEGEND, Tile
+from faceau_gui.study.explore.basis_pictures import LEGEND, Tile
 from faceau_gui.ui.explore.bases_tiles import GAP, LINE, Tiles
 from faceau_gui.ui.explore.figure import LEFT, RIGHT, Sheet
 

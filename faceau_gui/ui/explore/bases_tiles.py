@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPen
 
-from faceau_gui.study.basis_pictures import Tile
+from faceau_gui.study.explore.basis_pictures import Tile
 from faceau_gui.ui.explore.figure import Figure, Sheet
 from faceau_gui.ui.theme import Role, colour
 from faceau_gui.ui.widgets import to_image

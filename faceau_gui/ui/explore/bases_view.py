@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QPushButton
 
 from faceau_gui.learning.face_changes import Images
 from faceau_gui.progress import Progress
-from faceau_gui.study import basis_pictures as pictures
-from faceau_gui.study.basis_activity import BasisActivity
-from faceau_gui.study.basis_images import BasisImages, fit_basis_images, fit_every_au
-from faceau_gui.study.queries import Query
+from faceau_gui.study.explore import basis_pictures as pictures
+from faceau_gui.study.explore.basis_activity import BasisActivity
+from faceau_gui.study.explore.basis_images import BasisImages, fit_basis_images, fit_every_au
+from faceau_gui.study.model.queries import Query
 from faceau_gui.study.snapshot import Snapshot
 from faceau_gui.ui.explore.bases_controls import BasesControls
 from faceau_gui.ui.explore.bases_figure import EXTREMES, BasesFigure

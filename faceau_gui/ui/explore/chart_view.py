@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
 from faceau_gui.progress import Progress
-from faceau_gui.study.charts import Chart, Table
-from faceau_gui.study.queries import Query
+from faceau_gui.study.explore.charts import Chart, Table
+from faceau_gui.study.model.queries import Query
 from faceau_gui.ui.explore.choices import Choices
 from faceau_gui.ui.explore.figure import Figure
 from faceau_gui.ui.explore.matrix import Matrix

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QFormLayout
 
-from faceau_gui.study.scope import Filter, filter_choices
+from faceau_gui.study.explore.scope import Filter, filter_choices
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import chooser, label
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import partial
 
-from faceau_gui.study.dependencies import Source
-from faceau_gui.study.dependency_chart import DependencyRequest
-from faceau_gui.study.scope import filter_choices
+from faceau_gui.study.explore.dependencies import Source
+from faceau_gui.study.explore.dependency_chart import DependencyRequest
+from faceau_gui.study.explore.scope import filter_choices
 from faceau_gui.ui.explore.chart_view import ChartView
 from faceau_gui.ui.explore.view import Links
 

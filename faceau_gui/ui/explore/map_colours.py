@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from faceau_gui.formats.heatmap import Scale
-from faceau_gui.study.face_map import FaceMap
+from faceau_gui.study.explore.face_map import FaceMap
 
 SUBJECT, AU, UNCERTAINTY = "Subject", "AU", "Uncertainty"
 

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QWidget
 
 from faceau_gui.learning.examples import TrackData, evenly
 from faceau_gui.store.records import Track
-from faceau_gui.study.charts import Table
-from faceau_gui.study.face_map import FaceMap, lay_out
+from faceau_gui.study.explore.charts import Table
+from faceau_gui.study.explore.face_map import FaceMap, lay_out
+from faceau_gui.study.explore.scope import Scope
+from faceau_gui.study.model.training import Trainer
 from faceau_gui.study.names import counted
-from faceau_gui.study.scope import Scope
-from faceau_gui.study.training import Trainer
 from faceau_gui.ui.explore.choices import Choices
 from faceau_gui.ui.explore.figure import Figure
 from faceau_gui.ui.explore.map_colours import AU, SUBJECT, UNCERTAINTY

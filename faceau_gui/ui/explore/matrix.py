@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPen
 from PySide6.QtWidgets import QToolTip
 
 from faceau_gui.formats.heatmap import THIN_HEIGHT, Heatmap, cell_text, text_colour
-from faceau_gui.study.charts import Cell, Chart
+from faceau_gui.study.explore.charts import Cell, Chart
 from faceau_gui.ui.explore.colour_bar import BAR_WIDTH, draw_colour_bar
 from faceau_gui.ui.explore.figure import LEFT, PAGE_WIDTH, TEXT_SIZE, Figure, Sheet
 from faceau_gui.ui.widgets import tooltip

@@ -2,8 +2,12 @@
 
 from functools import partial
 
-from faceau_gui.study.pattern_charts import combination_chart, hidden_unit_chart, onset_chart
-from faceau_gui.study.scope import Scope
+from faceau_gui.study.explore.pattern_charts import (
+    combination_chart,
+    hidden_unit_chart,
+    onset_chart,
+)
+from faceau_gui.study.explore.scope import Scope
 from faceau_gui.ui.explore.chart_view import ChartView
 from faceau_gui.ui.explore.view import Links
 

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPen, QPolygonF
 
-from faceau_gui.study.face_map import FaceMap
+from faceau_gui.study.explore.face_map import FaceMap
 from faceau_gui.ui.explore.colour_bar import BAR_WIDTH, draw_colour_bar
 from faceau_gui.ui.explore.figure import LEFT, PAGE_WIDTH, Figure, Sheet
 from faceau_gui.ui.explore.map_colours import SUBJECT, UNCERTAINTY, UNSURE, Colours, colours_of

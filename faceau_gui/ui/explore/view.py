@@ -6,8 +6,8 @@ from pathlib import Path
 
 from faceau_gui.errors import NotHere
 from faceau_gui.formats.table import write_table
-from faceau_gui.study.charts import Table
-from faceau_gui.study.queries import Query
+from faceau_gui.study.explore.charts import Table
+from faceau_gui.study.model.queries import Query
 from faceau_gui.ui.assistant import Assistant
 from faceau_gui.ui.editor import Editor
 from faceau_gui.ui.explore.figure import Figure

@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from faceau_gui.errors import NotHere
 from faceau_gui.facs.spans import State, Stretch
 from faceau_gui.formats.report import Sheet
-from faceau_gui.study import adjudication
-from faceau_gui.study.adjudication import Disagreement, Pair
 from faceau_gui.study.coding import CONSENSUS
-from faceau_gui.study.conflicts import track_name
+from faceau_gui.study.lab import adjudication
+from faceau_gui.study.lab.adjudication import Disagreement, Pair
+from faceau_gui.study.lab.conflicts import track_name
 from faceau_gui.study.names import counted
 from faceau_gui.ui.lab.comparison import ChoiceView, Rows
 from faceau_gui.ui.lab.view import NEEDS_TWO, Actions, PairChooser

@@ -10,10 +10,10 @@ from faceau_gui.facs.spans import State, Stretch
 from faceau_gui.formats.report import Sheet
 from faceau_gui.progress import Progress
 from faceau_gui.store.records import Conflict
-from faceau_gui.study import conflicts
 from faceau_gui.study.coding import FIRST_CODER
-from faceau_gui.study.matching import WhoCoded
-from faceau_gui.study.merging import MergePlan, plan_merge
+from faceau_gui.study.lab import conflicts
+from faceau_gui.study.lab.matching import WhoCoded
+from faceau_gui.study.lab.merging import MergePlan, plan_merge
 from faceau_gui.study.names import clean_name
 from faceau_gui.study.project import SUFFIX, Study
 from faceau_gui.ui.dialogs.forms import Form

@@ -4,9 +4,9 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QSpinBox, QW
 
 from faceau_gui.errors import NotHere
 from faceau_gui.store.records import Coder
-from faceau_gui.study import assignments
-from faceau_gui.study.assignments import PIECE_SECONDS, Advance
 from faceau_gui.study.coding import CONSENSUS, find_coder
+from faceau_gui.study.lab import assignments
+from faceau_gui.study.lab.assignments import PIECE_SECONDS, Advance
 from faceau_gui.ui.dialogs.forms import Form
 from faceau_gui.ui.lab.view import Actions, LabView
 from faceau_gui.ui.session import Session

@@ -5,9 +5,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
 from faceau_gui.progress import Progress
+from faceau_gui.study.lab.reliability import Facts, reliability, reliability_sheet, summary
+from faceau_gui.study.lab.report import DEFINITIONS, USUAL_TOLERANCE, write_report
 from faceau_gui.study.project import Study
-from faceau_gui.study.reliability import Facts, reliability, reliability_sheet, summary
-from faceau_gui.study.report import DEFINITIONS, USUAL_TOLERANCE, write_report
 from faceau_gui.ui.lab.view import NEEDS_TWO, Actions, LabView, PairChooser
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import column, label, row, tool_button, tooltip

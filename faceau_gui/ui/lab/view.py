@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QAbstractItemView, QComboBox, QTableView, QWidget
 from faceau_gui.formats.report import Sheet
 from faceau_gui.progress import Progress
 from faceau_gui.store.records import Coder
-from faceau_gui.study.adjudication import Pair
+from faceau_gui.study.lab.adjudication import Pair
+from faceau_gui.study.lab.report import people
 from faceau_gui.study.project import Study
-from faceau_gui.study.report import people
 from faceau_gui.ui.panels.panel import Panel
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import chooser, label, row, tooltip

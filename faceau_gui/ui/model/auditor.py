@@ -6,8 +6,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox, QWidget
 
 from faceau_gui.errors import NotHere
-from faceau_gui.study import audit, passes
-from faceau_gui.study.audit import AuditStretch
+from faceau_gui.study import passes
+from faceau_gui.study.accuracy import audit
+from faceau_gui.study.accuracy.audit import AuditStretch
 from faceau_gui.study.names import counted
 from faceau_gui.study.snapshot import Snapshot
 from faceau_gui.ui.assistant import Assistant

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from faceau_gui.errors import NotHere
 from faceau_gui.learning.saved import SavedModel
-from faceau_gui.study import model_choices
+from faceau_gui.study.model import model_choices
+from faceau_gui.study.model.training import Trainer
 from faceau_gui.study.names import counted
 from faceau_gui.study.snapshot import Snapshot
-from faceau_gui.study.training import Trainer
 from faceau_gui.ui.file_actions import ask_save_name
 from faceau_gui.ui.session import Session
 

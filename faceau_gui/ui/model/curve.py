@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPen
 
-from faceau_gui.study.evaluation import CurvePoint
+from faceau_gui.study.accuracy.evaluation import CurvePoint
 from faceau_gui.ui.explore.figure import LEFT, RIGHT, Figure, Sheet
 from faceau_gui.ui.theme import Role, colour
 

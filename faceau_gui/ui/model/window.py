@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from faceau_gui.study import evaluation_text as text
-from faceau_gui.study.evaluation import Evaluation, Split, evaluate
+from faceau_gui.study.accuracy import evaluation_text as text
+from faceau_gui.study.accuracy.evaluation import Evaluation, Split, evaluate
 from faceau_gui.study.snapshot import PRIORS, Snapshot
 from faceau_gui.ui.model.curve import LearningCurve
 from faceau_gui.ui.session import Session

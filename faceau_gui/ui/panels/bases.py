@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from faceau_gui.study.basis_images import DEFAULTS, BasisImages, fit_basis_images
-from faceau_gui.study.basis_pictures import LEGEND, basis_tiles
+from faceau_gui.study.explore.basis_images import DEFAULTS, BasisImages, fit_basis_images
+from faceau_gui.study.explore.basis_pictures import LEGEND, basis_tiles
 from faceau_gui.study.snapshot import Snapshot
 from faceau_gui.ui.panels.live_plots import TilePlot
 from faceau_gui.ui.panels.panel import Panel

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 from faceau_gui.errors import FaceauError
 from faceau_gui.progress import Progress
 from faceau_gui.store.records import Track
-from faceau_gui.study.clips import FrameSource, Image
-from faceau_gui.study.queries import Query
+from faceau_gui.study.faces.clips import FrameSource, Image
+from faceau_gui.study.model.queries import Query
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import TwoLines, to_image, tooltip
 

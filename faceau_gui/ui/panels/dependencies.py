@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from faceau_gui.study.charts import Cell, Chart
-from faceau_gui.study.dependency_chart import DependencyRequest
-from faceau_gui.study.scope import Filter
+from faceau_gui.study.explore.charts import Cell, Chart
+from faceau_gui.study.explore.dependency_chart import DependencyRequest
+from faceau_gui.study.explore.scope import Filter
 from faceau_gui.ui.panels.live_plots import MatrixPlot
 from faceau_gui.ui.panels.panel import Panel
 from faceau_gui.ui.session import Session

@@ -10,9 +10,9 @@ from faceau_gui.errors import NotHere
 from faceau_gui.facs.spans import Origin
 from faceau_gui.store.records import Track
 from faceau_gui.study import passes
+from faceau_gui.study.model.queries import Query
+from faceau_gui.study.model.suggestions import Suggestion
 from faceau_gui.study.names import counted
-from faceau_gui.study.queries import Query
-from faceau_gui.study.suggestions import Suggestion
 from faceau_gui.ui.assistant import Assistant
 from faceau_gui.ui.panels.clip_list import ClipList, frames_of
 from faceau_gui.ui.panels.panel import Panel

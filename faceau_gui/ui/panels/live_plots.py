@@ -8,8 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 
 from faceau_gui.formats.heatmap import THIN_HEIGHT, cell_text, text_colour
-from faceau_gui.study.basis_pictures import Tile
-from faceau_gui.study.charts import Cell, Chart
+from faceau_gui.study.explore.basis_pictures import Tile
+from faceau_gui.study.explore.charts import Cell, Chart
 from faceau_gui.ui.theme import Role, colour
 from faceau_gui.ui.widgets import tooltip
 

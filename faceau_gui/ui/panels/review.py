@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from faceau_gui.errors import NotHere
 from faceau_gui.store.records import Change, Skip, Track
 from faceau_gui.study.coding import Lane
-from faceau_gui.study.queries import Query
+from faceau_gui.study.model.queries import Query
 from faceau_gui.ui.assistant import Assistant
 from faceau_gui.ui.panels.clip_list import ClipList, place_of
 from faceau_gui.ui.panels.panel import Panel

@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.study import following
-from faceau_gui.study.pretrained import Pretrained
+from faceau_gui.study.faces import following
+from faceau_gui.study.faces.pretrained import Pretrained
 from faceau_gui.ui.player.canvas import Box
 from faceau_gui.ui.session import Session
 

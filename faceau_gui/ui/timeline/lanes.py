@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QToolTip
 
 from faceau_gui.facs.spans import Span, State, Stretch
 from faceau_gui.store.records import Coder
-from faceau_gui.study.audit import audits_on, outside
-from faceau_gui.study.suggestions import Readiness, Suggestion
+from faceau_gui.study.accuracy.audit import audits_on, outside
+from faceau_gui.study.model.suggestions import Readiness, Suggestion
 from faceau_gui.ui.assistant import Assistant, Candidate
 from faceau_gui.ui.descriptions import describe, short_need
 from faceau_gui.ui.editor import Editor

@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from faceau_gui.study.audit import audits_on
+from faceau_gui.study.accuracy.audit import audits_on
 from faceau_gui.ui.selection import Selection
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.theme import PLAYHEAD, Role, colour, faded

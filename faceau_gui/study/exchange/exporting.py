@@ -1,0 +1,136 @@
+"""Writing codes, suggestions and single frames to files."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.facs.labels import Cells
+from faceau_gui.files import replacing
+from faceau_gui.formats import frames
+from faceau_gui.formats.table import TABLE_SUFFIXES
+from faceau_gui.progress import Progress, silent
+from faceau_gui.store.records import Coder, Media, Track
+from faceau_gui.study.coding import coder_for, coders_with_codes, find_coder
+from faceau_gui.study.model.suggestions import Suggestions
+from faceau_gui.study.names import TrackFinder, listing
+from faceau_gui.study.project import Study
+
+Columns = Mapping[str, Sequence[str]]
+
+
+def exported_coder(study: Study, name: str | None) -> Coder:
+    """The named coder; or else the only one with codes; or else the current one."""
+    if name is not None:
+        if coder := find_coder(study, name):
+            return coder
+        known = [coder.name for coder in study.all(Coder)] or ["no one yet"]
+        raise FaceauError(f"{study.path.name} has no coder named {name!r}; it has {listing(known)}")
+    active, current = coders_with_codes(study), coder_for(study, None)
+    if len(active) > 1 and current not in active:
+        names = listing(coder.name for coder in active)
+        raise FaceauError(f"{study.path.name} has codes by {names}; choose one with --coder")
+    return active[0] if len(active) == 1 else current
+
+
+def export_codes(
+    study: Study,
+    path: Path,
+    coder: Coder,
+    progress: Progress = silent,
+    tracks: Sequence[Track] | None = None,
+) -> None:
+    """A row for every frame, and a column for every AU in the scheme or in the coder's codes."""
+    spans = [s for track in study.tracks for s in study.spans(track.uuid) if s.coder == coder.uuid]
+    aus = sorted({entry.au for entry in study.scheme} | {span.au for span in spans})
+
+    def columns(track: Track) -> Iterator[Columns]:
+        for au in aus:
+            if lane := study.lane(track.uuid, coder.uuid, au):
+                yield frames.code_columns(au, Cells.of(lane, study.media_of(track).frame_count))
+
+    header = frames.code_header(aus, {span.au for span in spans if span.side})
+    _write(study, path, header, columns, progress, tracks)
+
+
+def export_suggestions(
+    study: Study,
+    path: Path,
+    suggestions: Suggestions,
+    progress: Progress = silent,
+    tracks: Sequence[Track] | None = None,
+) -> None:
+    """The model's view of every frame, coded or not. No code is ever written here."""
+
+    def columns(track: Track) -> Iterator[Columns]:
+        found = suggestions.for_track(track.uuid, study.spans(track.uuid))
+        for au, probability in found.probability.items():
+            yield frames.suggestion_columns(au, probability, found.suggested[au])
+
+    aus = [entry.au for entry in study.scheme]
+    _write(study, path, frames.suggestion_header(aus), columns, progress, tracks)
+
+
+def export_pictures(study: Study, media_name: str, numbers: Sequence[int], folder: Path) -> None:
+    """Write `folder`/N.png for each frame N, as the player shows it."""
+    import cv2
+
+    from faceau_gui.media.reader import open_reader
+
+    media = TrackFinder(study).find_media(media_name)
+    targets = {number: folder / f"{number}.png" for number in sorted(numbers)}
+    if folder.is_dir() and any(map(folder.samefile, _sources(study))):
+        raise FaceauError(f"{folder}: this is part of the study, and is never written to")
+    for number, target in targets.items():
+        if not 0 <= number < media.frame_count:
+            raise FaceauError(f"{media.name} has frames 0–{media.frame_count - 1}, not {number}")
+        refuse_to_overwrite(study, target)
+    # No picture takes its name until all of them have been read.
+    with (
+        open_reader(study.locate(media), study.frame_index(media)) as reader,
+        ExitStack() as drafts,
+    ):
+        for number, target in targets.items():
+            png = cv2.imencode(".png", cv2.cvtColor(reader.read(number), cv2.COLOR_RGB2BGR))[1]
+            drafts.enter_context(replacing(target)).write_bytes(png.tobytes())
+
+
+def check_table_target(study: Study, path: Path) -> None:
+    refuse_to_overwrite(study, path)
+    if path.suffix.lower() not in TABLE_SUFFIXES:
+        raise FaceauError(f"{path}: the name must end in {listing(TABLE_SUFFIXES, 'or')}")
+
+
+def refuse_to_overwrite(study: Study, target: Path) -> None:
+    if target.exists() and any(map(target.samefile, _sources(study))):
+        raise FaceauError(f"{target}: this is part of the study, and is never written over")
+
+
+def _sources(study: Study) -> Iterator[Path]:
+    return filter(Path.exists, (study.path, *map(study.locate, study.all(Media))))
+
+
+def _write(
+    study: Study,
+    path: Path,
+    header: Sequence[str],
+    columns: Callable[[Track], Iterator[Columns]],
+    progress: Progress,
+    only: Sequence[Track] | None,
+) -> None:
+    check_table_target(study, path)
+    tracks = study.tracks if only is None else only
+
+    def tables() -> Iterator[frames.TrackColumns]:
+        for done, track in enumerate(tracks):
+            progress(f"Writing {path.name}", done, len(tracks))
+            media = study.media_of(track)
+            yield frames.TrackColumns(
+                media.name,
+                study.subject_of(track).name,
+                media.frame_count,
+                None if media.stills else study.frame_index(media).times,
+                {name: cells for part in columns(track) for name, cells in part.items()},
+            )
+
+    frames.write_frames(path, header, tables())

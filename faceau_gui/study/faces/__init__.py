@@ -1,0 +1,1 @@
+"""Finding, following and measuring a track's face, and the cache of its features."""

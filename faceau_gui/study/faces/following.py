@@ -1,0 +1,73 @@
+"""Saying whose face to follow and where it is. A box is (centre x, centre y, side) in pixels.
+
+These only record the choice. The boxes that it outdates are redone by the next analysis.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from faceau_gui.errors import FaceauError
+from faceau_gui.media.tracking import COLUMNS
+from faceau_gui.store.records import Anchor, Change, Record, Subject, Track
+from faceau_gui.study.faces.analysis import crop_boxes
+from faceau_gui.study.names import clean_name
+from faceau_gui.study.project import Study
+
+SMALLEST_SIDE = 8
+
+
+def redraw_box(study: Study, track: Track, frame: int, box: ArrayLike) -> None:
+    """Earlier frames keep their boxes, and tracking goes on from this one."""
+    replaced = [a for a in study.anchors(track.uuid).all if a.frame == frame and not a.whole]
+    _commit(study, "Redraw the face box", replaced, [_anchor(study, track, frame, box, False)])
+
+
+def follow_person(study: Study, track: Track, frame: int, box: ArrayLike) -> None:
+    """Follow this person through the whole media, in place of every earlier choice and box."""
+    anchor = _anchor(study, track, frame, box, True)
+    _commit(study, "Choose whom to follow", study.anchors(track.uuid).all, [anchor])
+
+
+def add_person(study: Study, track: Track, frame: int, box: ArrayLike, subject: str) -> Track:
+    """Follow another person in the same media, as a track of their own."""
+    name = clean_name(subject, "subject")
+    known = next((person for person in study.all(Subject) if person.name == name), None)
+    person = known or Subject(name)
+    if any((t.media, t.subject) == (track.media, person.uuid) for t in study.all(Track)):
+        raise FaceauError(f"{name} is already followed in {study.media_of(track).name}")
+    added = Track(track.media, person.uuid)
+    made: list[Record] = [added, _anchor(study, added, frame, box, True)]
+    _commit(study, f"Add {name}", [], made if known else [person, *made])
+    return added
+
+
+def track_boxes(study: Study, track: Track) -> NDArray[np.float32]:
+    """The steady box of every frame; NaN where the face is lost or not tracked yet."""
+    media, anchors = study.media_of(track), study.anchors(track.uuid)
+    rows = np.full((media.frame_count, COLUMNS), np.nan, np.float32)
+    for first, (block, saved) in study.saved_boxes(track.uuid).items():
+        if block.stamp == anchors.stamp(first):
+            rows[first : first + len(saved)] = saved
+    return crop_boxes(media, [rows])
+
+
+def _anchor(study: Study, track: Track, frame: int, box: ArrayLike, whole: bool) -> Anchor:
+    media = study.media_of(track)
+    x, y, side = np.asarray(box, np.float64).tolist()
+    if not 0 <= frame < media.frame_count:
+        raise FaceauError(f"{media.name} has frames 0–{media.frame_count - 1}, not {frame}")
+    # The images of a folder need not all be the size of the first.
+    width, height = (media.width, media.height) if media.kind == "video" else (math.inf,) * 2
+    if not (0 <= x < width and 0 <= y < height):
+        raise FaceauError("The centre of the face box must be inside the picture")
+    if not SMALLEST_SIDE <= side < 4 * max(width, height):
+        raise FaceauError(f"A box of {side:.0f} pixels cannot frame a face")
+    return Anchor(track.uuid, int(frame), x, y, side, whole)
+
+
+def _commit(study: Study, description: str, gone: Sequence[Record], made: Sequence[Record]) -> None:
+    changes = [Change(old, None) for old in gone] + [Change(None, new) for new in made]
+    study.commit(description, changes)

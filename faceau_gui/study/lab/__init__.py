@@ -1,0 +1,1 @@
+"""Several coders: assignments, merging, adjudication, reliability and the report."""

@@ -1,0 +1,1 @@
+"""Training on a study, and what the model then suggests and asks."""
