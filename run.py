@@ -16,6 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+TEST_OPTIONS = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
 
 # What Qt loads on Linux and its wheel does not bring, with Debian's name for each.
 QT_LIBRARIES = {
@@ -82,7 +83,9 @@ def main(arguments: list[str]) -> int:
         install_system_libraries(QT_LIBRARIES if testing else QT_LIBRARIES | DESKTOP_LIBRARIES)
     install_packages()
     if testing:
-        return subprocess.call([PROGRAMS / "python", "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        return subprocess.call(
+            [PROGRAMS / "python", "-m", "pytest", *TEST_OPTIONS, *arguments[1:]], cwd=ROOT
+        )
     return subprocess.call([PROGRAMS / "faceau-gui", *arguments])
 
 

@@ -1,13 +1,15 @@
 import hashlib
 import os
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -48,13 +50,12 @@ def _analysed_practice(tmp_path_factory, pytestconfig):
     sources = sorted(path for pattern in _PRACTICE_SOURCES for path in ROOT.glob(pattern))
     version = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
     kept = pytestconfig.cache.mkdir("practice") / version
-    if not kept.exists():
-        path = practice_project(tmp_path_factory.mktemp("practice"))
-        with Study(path) as study:
-            assert analyse_tracks(study, study.tracks) == []
-        draft = shutil.copytree(path.parent, kept.with_name(f"{version}-{os.getpid()}"))
-        with suppress(OSError):  # another run got there first
-            draft.rename(kept)
+    with FileLock(kept.with_suffix(".lock")):
+        if not kept.exists():
+            path = practice_project(tmp_path_factory.mktemp("practice"))
+            with Study(path) as study:
+                assert analyse_tracks(study, study.tracks) == []
+            shutil.copytree(path.parent, kept.with_suffix(".part"), dirs_exist_ok=True).rename(kept)
     return kept / "practice.faceau"
 
 

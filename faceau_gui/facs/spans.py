@@ -6,7 +6,7 @@ unknown. Spans of a lane never overlap, except a left event with a right one.
 
 import uuid
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -32,6 +32,10 @@ class Origin(StrEnum):
     REVIEW = "review"
     IMPORTED = "imported"
     BLIND = "blind"
+
+
+HELPED = (Origin.ACCEPTED, Origin.ASSISTED, Origin.ASSISTED_REVIEW)
+"""The origins of codes that were made with suggestions showing."""
 
 
 def least_independent(*origins: Origin) -> Origin:
@@ -118,15 +122,20 @@ def erase(lane: Iterable[Span], stretches: Sequence[Stretch]) -> list[Span]:
     return in_order(kept)
 
 
-def overlay(lane: Iterable[Span], new: Sequence[Span], *, join: bool = True) -> list[Span]:
-    """Put sorted, disjoint spans over a lane. With `join`, like spans that touch merge."""
+def overlay(
+    lane: Iterable[Span], new: Sequence[Span], *, join: bool = True, apart: Container[int] = ()
+) -> list[Span]:
+    """Put sorted, disjoint spans over a lane. With `join`, like spans that touch merge.
+
+    Spans of different origins do not merge where the later one starts on a frame in `apart`.
+    """
     lane = list(lane)
     result = list(new)
     for side in {span.side for span in lane}:
         opposite = {"L": "R", "R": "L"}.get(side)
         covered = [(span.first, span.last) for span in new if span.side != opposite]
         result += erase([span for span in lane if span.side == side], covered)
-    return _join_touching(result, {span.uuid for span in new}) if join else in_order(result)
+    return _join_touching(result, {span.uuid for span in new}, apart) if join else in_order(result)
 
 
 def joined(earlier: Span, later: Span) -> Span:
@@ -151,7 +160,7 @@ def in_order(spans: Iterable[Span]) -> list[Span]:
     return sorted(spans, key=lambda span: (span.first, span.side))
 
 
-def _join_touching(spans: Iterable[Span], new: set[str]) -> list[Span]:
+def _join_touching(spans: Iterable[Span], new: set[str], apart: Container[int]) -> list[Span]:
     """Two old spans that touch stay apart: the coder split them."""
     result: list[Span] = []
     previous: Span | None = None
@@ -160,7 +169,10 @@ def _join_touching(spans: Iterable[Span], new: set[str]) -> list[Span]:
             previous is not None
             and (previous.last + 1, previous.state, previous.side)
             == (span.first, span.state, span.side)
-            and (span.state is State.PRESENT or previous.origin == span.origin)
+            and (
+                previous.origin == span.origin
+                or (span.state is State.PRESENT and span.first not in apart)
+            )
             and (span.uuid in new or previous.uuid in new)
         ):
             identity = span.uuid if result[-1].uuid in new else result[-1].uuid

@@ -99,7 +99,7 @@ class Scorer:
             )
             calibration = calibrated()
             self.losses_[beta] = calibration.loss_
-            # Held-out labels cannot show an AU shrinking or spreading in subjects who have no codes.
+            # Held-out labels cannot show an AU shrinking or spreading in uncoded subjects.
             scores = self.classifier_.decision_function(sample)
             found.append((calibration.transform(scores, np.zeros_like(scores)) > 0).sum(0))
             drifts = (np.abs(found[-1] - found[0]) > _MOST_DRIFT * found[0] + 1).any()

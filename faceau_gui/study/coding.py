@@ -7,7 +7,7 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import HIGHEST_AU
 from faceau_gui.facs.rules import hidden_stretches, masking_events, spoken_stretches
 from faceau_gui.facs.spans import Origin, Span, State, Stretch, erase, gaps, in_order, overlay
-from faceau_gui.store.records import Change, Coder, SchemeEntry, Track
+from faceau_gui.store.records import Audit, Change, Coder, SchemeEntry, Track
 from faceau_gui.study.names import clean_name, listing
 from faceau_gui.study.project import Study, differences, scheme_entry
 
@@ -68,8 +68,11 @@ class Lane:
 
     # These return the lane as it would be after an edit, and save nothing.
 
-    def with_spans(self, new: Sequence[Span]) -> list[Span]:
-        return overlay(self.spans, new, join=self.joins)
+    def with_spans(self, new: Sequence[Span], spans: Sequence[Span] | None = None) -> list[Span]:
+        # An audit's blind event must stay blind when a suggestion beside the audit is accepted.
+        audits = (audit for audit in self.study.all(Audit) if audit.track == self.track.uuid)
+        edges = {frame for audit in audits for frame in (audit.first, audit.last + 1)}
+        return overlay(self.spans if spans is None else spans, new, join=self.joins, apart=edges)
 
     def marked(self, stretch: Stretch, state: State, origin: Origin) -> list[Span]:
         return self.marked_as(self.span(stretch, state, origin))
@@ -81,7 +84,7 @@ class Lane:
     def filled(self, new: Sequence[Span], spans: Sequence[Span] | None = None) -> list[Span]:
         """Only unknown frames take the new codes, so a suggestion can never replace a code."""
         spans = self.spans if spans is None else in_order(spans)
-        return overlay(spans, self._around(spans, new), join=self.joins)
+        return self.with_spans(self._around(spans, new), spans)
 
     def reviewed(self, stretch: Stretch, typed: Origin = Origin.BLIND) -> list[Span]:
         """`typed` is the origin that a code typed at this moment would have."""

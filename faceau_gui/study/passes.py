@@ -22,7 +22,6 @@ from faceau_gui.facs.spans import (
     compact_grades,
     gaps,
     least_independent,
-    overlay,
 )
 from faceau_gui.store.records import Track
 from faceau_gui.study.coding import Lane, save_lanes, scheme_changes
@@ -83,7 +82,7 @@ def enter_score(
             under = _under(lane, new)
             replaced |= {Term(e.au, e.side, e.peak) for e in under if e.side != term.side}
             new = _scored(new, term.intensity, under)
-            edited[lane] = overlay(edited.get(lane, lane.spans), [new], join=lane.joins)
+            edited[lane] = lane.with_spans([new], edited.get(lane))
     if list(terms) == [Term(NEUTRAL)]:
         for lane in (Lane(study, track, coder, au) for au in filter(is_facial_action, scheme)):
             edited[lane] = lane.reviewed(stretch, origin)

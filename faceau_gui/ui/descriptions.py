@@ -23,4 +23,4 @@ def short_need(readiness: Readiness | None) -> str:
         return ""
     if not readiness.present:
         return "needs present" if readiness.absent else "needs codes"
-    return "needs a face" if readiness.absent else "needs absent"
+    return "none usable" if readiness.absent else "needs absent"

@@ -3,6 +3,7 @@ import pytest
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.notation import parse
 from faceau_gui.facs.spans import Origin, State
+from faceau_gui.store.records import Audit, Change
 from faceau_gui.study import events, passes, scheme
 from faceau_gui.study.model.suggestions import Suggestion
 from tests.studies import drawn, lane_of, new_study
@@ -182,3 +183,11 @@ def test_own_codes_and_rules_are_one_undoable_edit(study, lane):
     assert [26, 27] in scheme.exclusive_pairs(study)
     with pytest.raises(FaceauError, match="Lip corner puller"):
         scheme.own_code(study, 12, "Smile", "mouth")
+
+
+def test_accepting_beside_an_audit_leaves_its_event_blind(study, lane):
+    study.commit("Draw", [Change(None, Audit(lane.track.uuid, 3, 5))])
+    lane.mark((3, 5), State.PRESENT)
+    for first, last in ((0, 2), (6, 9)):
+        passes.accept_one(lane, Suggestion(12, first, last, 0.9, first))
+    assert [span.origin for span in lane.spans] == [Origin.ACCEPTED, Origin.BLIND, Origin.ACCEPTED]

@@ -7,7 +7,7 @@ import numpy as np
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.labels import Labels, label_matrix
-from faceau_gui.facs.spans import Origin
+from faceau_gui.facs.spans import HELPED, Origin
 from faceau_gui.learning.decoding import Mask
 from faceau_gui.learning.inference import Array
 from faceau_gui.store.records import Audit, Change, Track
@@ -16,7 +16,6 @@ from faceau_gui.study.project import Study
 from faceau_gui.study.snapshot import Snapshot, TrackSnapshot, covered, uncoded
 
 STRETCHES, SECONDS = 20, 3.0
-HELPED = (Origin.ACCEPTED, Origin.ASSISTED)
 
 
 @dataclass(frozen=True)
@@ -112,9 +111,7 @@ def _open(item: TrackSnapshot, aus: Sequence[int]) -> Mask:
 
 def _free_slots(item: TrackSnapshot, seconds: float) -> list[tuple[str, int, int]]:
     frames = item.media.frame_count
-    # Where suggestions have been shown, a review may only have confirmed what they left out.
-    shown = any(span.origin in HELPED for span in item.spans)
-    helped = [span for span in item.spans if shown and span.origin in (*HELPED, Origin.REVIEW)]
+    helped = [span for span in item.spans if span.origin in HELPED]
     length = 1 if item.media.stills else max(1, round(seconds * item.media.fps))
     firsts = np.arange(0, frames, length)
     free = firsts[~np.logical_or.reduceat(covered(helped, frames) | item.audited(), firsts)]

@@ -11,7 +11,7 @@ from faceau_gui.facs import agreement
 from faceau_gui.facs.agreement import NO_FRAMES, Figure, Tally
 from faceau_gui.facs.labels import PRESENT, Cells, label_matrix, runs
 from faceau_gui.facs.rules import is_facial_action
-from faceau_gui.facs.spans import Origin
+from faceau_gui.facs.spans import HELPED
 from faceau_gui.formats.report import Sheet
 from faceau_gui.progress import Progress, silent
 from faceau_gui.study.lab.adjudication import Pair
@@ -19,7 +19,6 @@ from faceau_gui.study.names import counted, listing
 from faceau_gui.study.project import Study
 from faceau_gui.study.snapshot import covered
 
-ASSISTED = (Origin.ACCEPTED, Origin.ASSISTED, Origin.ASSISTED_REVIEW)
 PASSING_RATIO = 0.7
 _ALL_ASSISTED = "every frame that both coded was coded with suggestions showing"
 _NAMES = {"kappa": "kappa", "f1": "F1", "icc": "ICC", "icc_graded": "ICC A–E"}
@@ -60,7 +59,7 @@ def reliability(
         both = (labels != 0).all(0)
         for column, au in enumerate(aus):
             lanes = [study.lane(track.uuid, coder.uuid, au) for coder in pair]
-            helped = (s for lane in lanes for s in lane if s.origin in ASSISTED and not assisted)
+            helped = (s for lane in lanes for s in lane if s.origin in HELPED and not assisted)
             dropped = both[:, column] & covered(helped, frames)
             both[dropped, column] = False
             left_out[au] += int(dropped.sum())

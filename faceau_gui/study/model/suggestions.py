@@ -58,7 +58,7 @@ class Readiness:
             return "needs present and absent codes"
         if not self.present or not self.absent:
             return f"needs {'an absent' if self.present else 'a present'} code"
-        return "needs codes on an analysed face"
+        return "needs codes on an analysed face, outside the audit"
 
 
 class Suggestions:

@@ -1,11 +1,11 @@
-"""The Explore window. It stands beside the main window, and coding goes on while it is open."""
+"""The Explore window."""
 
 from collections.abc import Mapping
 from typing import cast
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMainWindow, QProgressBar, QTabWidget, QWidget
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QProgressBar, QTabWidget, QWidget
 
 from faceau_gui.ui.explore.bases_view import BasesView
 from faceau_gui.ui.explore.dependency_view import DependencyView
@@ -13,18 +13,20 @@ from faceau_gui.ui.explore.map_view import MapView
 from faceau_gui.ui.explore.patterns_view import PatternsView
 from faceau_gui.ui.explore.view import Links, View
 from faceau_gui.ui.file_actions import ask_save_name
+from faceau_gui.ui.side_window import SideWindow
 from faceau_gui.ui.widgets import label, row, tool_button
 
 _KINDS = ("png", "svg", "csv")
 _SHARED_COMMANDS = ("play", "hide", "dark")
-_SIZE, _MESSAGE_MS = QSize(1080, 700), 8000
+_SIZE = QSize(1080, 700)
 
 
-class ExploreWindow(QMainWindow):
+class ExploreWindow(SideWindow):
     def __init__(self, parent: QWidget, links: Links, actions: Mapping[str, QAction]) -> None:
-        super().__init__(parent)
+        own = [name for name in actions if name.startswith("explore_")]
+        keys = (actions[name] for name in (*own, *_SHARED_COMMANDS))
+        super().__init__(parent, links.session, "Explore", _SIZE, keys)
         self._session = session = links.session
-        self.setWindowTitle(f"Explore {session.study.path.stem} – faceau")
         self.dependencies = DependencyView(links)
         self.patterns = PatternsView(links)
         self.bases = BasesView(links)
@@ -45,12 +47,6 @@ class ExploreWindow(QMainWindow):
         self._progress.hide()
         session.plotter.progressed.connect(self._progressed)
         session.plotter.idle.connect(self._progress.hide)
-        own = [name for name in actions if name.startswith("explore_")]
-        self.addActions([actions[name] for name in (*own, *_SHARED_COMMANDS)])
-        QShortcut(QKeySequence.StandardKey.Cancel, self, self.close)
-        session.said.connect(self._say)
-        session.failed.connect(self._say)
-        self.resize(_SIZE.boundedTo(self.screen().availableSize() * 0.92))
 
     @property
     def view(self) -> View:
@@ -58,10 +54,7 @@ class ExploreWindow(QMainWindow):
 
     def present(self, view: View) -> None:
         self.tabs.setCurrentWidget(view)
-        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
-        self.show()
-        self.raise_()
-        self.activateWindow()
+        self.come_forward()
         view.setFocus()
 
     def choose_export(self, kind: str) -> None:
@@ -78,6 +71,3 @@ class ExploreWindow(QMainWindow):
         self._progress.setMaximum(total)
         self._progress.setValue(done)
         self._progress.show()
-
-    def _say(self, text: str) -> None:
-        self.statusBar().showMessage(text, _MESSAGE_MS)

@@ -1,8 +1,7 @@
 """The Lab window. It stands beside the main one, in which its stretches play."""
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from faceau_gui.errors import NotHere
 from faceau_gui.ui.action_set import ActionSet
@@ -13,15 +12,17 @@ from faceau_gui.ui.lab.progress_view import ProgressView
 from faceau_gui.ui.lab.reliability_view import ReliabilityView
 from faceau_gui.ui.lab.view import LabView
 from faceau_gui.ui.session import Session
+from faceau_gui.ui.side_window import SideWindow
 
 _SHARED_COMMANDS = ("play", "slower", "faster", "undo", "redo", "dark")
-_SIZE, _MESSAGE_MS = QSize(1000, 320), 8000
+_SIZE = QSize(1000, 320)
 
 
-class LabWindow(QMainWindow):
+class LabWindow(SideWindow):
     def __init__(self, parent: QWidget, session: Session, actions: ActionSet) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(f"Lab: {session.study.path.stem} – faceau")
+        own = [command.name for command in actions.table["&Lab"] if command]
+        keys = (actions[name] for name in (*own, *_SHARED_COMMANDS))
+        super().__init__(parent, session, "Lab", _SIZE, keys)
         self.progress = ProgressView(session, actions)
         self.merge = MergeView(session, actions)
         self.reliability = ReliabilityView(session, actions)
@@ -32,23 +33,13 @@ class LabWindow(QMainWindow):
         self.tabs.addTab(self.reliability, "Reliability")
         self.tabs.addTab(self.adjudication, "Adjudication")
         self.setCentralWidget(self.tabs)
-        own = [command.name for command in actions.table["&Lab"] if command]
-        self.addActions([actions[name] for name in (*own, *_SHARED_COMMANDS)])
-        QShortcut(QKeySequence.StandardKey.Cancel, self, self.close)
-        for signal in (session.said, session.failed):
-            signal.connect(lambda text: self.statusBar().showMessage(text, _MESSAGE_MS))
-        self.statusBar()
-        self.resize(_SIZE.boundedTo(self.screen().availableSize()))
         # Low on the right, so that the face stays in sight.
         corner = parent.geometry().bottomRight()
         self.move(max(0, corner.x() - self.width()), max(0, corner.y() - self.height() - 30))
 
     def present(self, view: LabView) -> None:
         self.tabs.setCurrentWidget(view)
-        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
-        self.show()
-        self.raise_()
-        self.activateWindow()
+        self.come_forward()
         view.setFocus()
 
     def choices(self) -> ChoiceView:

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QCloseEvent, QKeySequence, QShortcut
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QAction, QCloseEvent
 from PySide6.QtWidgets import (
     QFormLayout,
-    QMainWindow,
     QProgressBar,
     QStackedLayout,
     QTabBar,
@@ -21,9 +20,10 @@ from faceau_gui.study.accuracy.evaluation import Evaluation, Split, evaluate
 from faceau_gui.study.snapshot import PRIORS, Snapshot
 from faceau_gui.ui.model.curve import LearningCurve
 from faceau_gui.ui.session import Session
+from faceau_gui.ui.side_window import SideWindow
 from faceau_gui.ui.widgets import chooser, column, hint, label, row, tool_button, tooltip
 
-_SIZE, _MESSAGE_MS = QSize(1040, 640), 8000
+_SIZE = QSize(1040, 640)
 _PRIOR_NAMES = ("Centred (recommended)", "As in the paper", "Off")
 _SPLITS: dict[str, Split | None] = {"Automatic": None, "Subjects": "subjects", "Events": "events"}
 _ACTIONS = ("model", "evaluate", "next_prior", "draw_audit", "next_audit", "dark")
@@ -33,13 +33,12 @@ _AUDIT_HOW = (
 )
 
 
-class ModelWindow(QMainWindow):
+class ModelWindow(SideWindow):
     """A measurement takes some 25 fits, so it runs on opening and on request, not on each edit."""
 
     def __init__(self, parent: QWidget, session: Session, actions: Mapping[str, QAction]) -> None:
-        super().__init__(parent)
+        super().__init__(parent, session, "Model", _SIZE, (actions[name] for name in _ACTIONS))
         self._session, self.worker = session, session.chores
-        self.setWindowTitle(f"Model of {session.study.path.stem} – faceau")
         self.result: Evaluation | None = None
         self._revision = -1
         self.tabs = QTabBar(documentMode=True, expanding=False)
@@ -74,24 +73,16 @@ class ModelWindow(QMainWindow):
         self._bar.setMaximumWidth(160)
         self.statusBar().addPermanentWidget(self.state)
         self.statusBar().addPermanentWidget(self._bar)
-        self.addActions([actions[name] for name in _ACTIONS])
-        QShortcut(QKeySequence.StandardKey.Cancel, self, self.close)
         self.tabs.currentChanged.connect(self._show)
         self.prior.activated.connect(self.choose_prior)
         self.split.activated.connect(self.measure)
         session.codes_changed.connect(self._show_state)
         self.worker.idle.connect(self._show)
         self.worker.progressed.connect(self._progressed)
-        for signal in (session.said, session.failed):
-            signal.connect(self._say)
-        self.resize(_SIZE.boundedTo(self.screen().availableSize() * 0.92))
         self._show()
 
     def present(self, *, afresh: bool = False) -> None:
-        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
-        self.show()
-        self.raise_()
-        self.activateWindow()
+        self.come_forward()
         stale = self._revision != self._session.study.revision
         if afresh or (stale and not self.worker.busy(self)):
             self.measure()
@@ -156,6 +147,3 @@ class ModelWindow(QMainWindow):
     def _progressed(self, _: str, done: int, total: int) -> None:
         self._bar.setRange(0, total)
         self._bar.setValue(done)
-
-    def _say(self, message: str) -> None:
-        self.statusBar().showMessage(message, _MESSAGE_MS)
