@@ -1,0 +1,37 @@
+"""A project of every released format opens whole. Never change or regenerate these fixtures."""
+
+import json
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from faceau_gui.media.reader import open_reader
+from faceau_gui.store.schema import FORMAT_VERSION, RECORD_TABLES
+from faceau_gui.study.faces.following import track_boxes
+from faceau_gui.study.project import Study
+from tests.numbered_clips import read_number
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+@pytest.mark.parametrize("version", range(1, int(FORMAT_VERSION) + 1))
+def test_a_released_project_opens_whole(version, tmp_path):
+    path = shutil.copytree(FIXTURES, tmp_path / "study") / f"format-{version}.faceau"
+    saved = json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))
+    kinds = {kind.__name__: kind for kind in RECORD_TABLES}
+    with Study(path) as study:
+        for name, records in saved.items():
+            assert len(study.all(kinds[name])) == len(records) > 0
+            for record in records:
+                assert asdict(study.get(kinds[name], record["uuid"])).items() >= record.items()
+        (track,) = study.tracks
+        media = study.media_of(track)
+        index = study.frame_index(media)
+        assert np.allclose(index.times, np.arange(30) / 25)
+        with open_reader(study.locate(media), index) as reader:
+            assert [read_number(reader.read(frame)) for frame in (29, 3, 17)] == [29, 3, 17]
+        assert np.allclose(track_boxes(study, track), (48, 32, 40))
+        assert len(study.file.log()) >= 18
