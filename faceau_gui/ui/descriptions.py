@@ -15,7 +15,7 @@ def describe(item: Span | Suggestion) -> str:
     return f"{Term(item.au, item.side, item.peak)}, {frames}{apex}\n{item.comment}".strip()
 
 
-def short_need(readiness: Readiness | None) -> str:
+def short_need(readiness: Readiness | None, analysing: bool = False) -> str:
     """What `str(readiness)` says, short enough for a lane's header."""
     if readiness and readiness.borrowed:
         return "saved model"
@@ -23,4 +23,6 @@ def short_need(readiness: Readiness | None) -> str:
         return ""
     if not readiness.present:
         return "needs present" if readiness.absent else "needs codes"
-    return "none usable" if readiness.absent else "needs absent"
+    if not readiness.absent:
+        return "needs absent"
+    return "awaits analysis" if analysing else "none usable"

@@ -71,9 +71,11 @@ class Welcome(QWidget):
         self._cancel.clicked.connect(lambda: self.worker.cancel())
         tagline = label("FACS coding with a model that learns from you.", muted=True)
         recent = self.recent if paths else hint("Projects that you open are listed here.")
+        listed = column(label("Recent projects", muted=True), recent)
+        listed.setStretchFactor(recent, 1)
         sides = row(
             column(title, tagline, None, *self.buttons, None),
-            column(label("Recent projects", muted=True), recent),
+            listed,
             spacing=24,
         )
         self.setLayout(column(sides, row(self.message, self._bar, self._cancel), margin=24))

@@ -81,6 +81,7 @@ class Lanes(Strip):
         return 1 - sum(last - first + 1 for first, last in unknown) / self.viewport.frames
 
     def draw_header(self, painter: QPainter) -> None:
+        analysing = self.session.analyser.paused or self.session.analyser.current is not None
         font, small = self.font(), self.font()
         small.setPointSizeF(0.88 * font.pointSizeF())
         for au in self._aus:
@@ -89,7 +90,7 @@ class Lanes(Strip):
                 painter.fillRect(0, top, self.width(), LANE, faded(colour(Role.Highlight), 0.14))
             painter.fillRect(0, top + LANE - 1, self.width(), 1, faded(colour(Role.Mid), 0.45))
             painter.fillRect(4, top + 4, 5, LANE - 9, au_colour(au))
-            need, share = short_need(self._readiness(au)), self.coverage(au)
+            need, share = short_need(self._readiness(au), analysing), self.coverage(au)
             painter.setFont(small)
             painter.setPen(colour(Role.PlaceholderText))
             # Rounded down, so that 100% means that no frame is left.
