@@ -130,7 +130,7 @@ def export(
 ) -> None:
     """Write codes: a row for every frame, an events table, or a file for ELAN or BORIS."""
     from faceau_gui.study import batch
-    from faceau_gui.study.coding import coders_with_codes
+    from faceau_gui.study.coding import coder_for, coders_with_codes
     from faceau_gui.study.exchange import event_export, exporting
     from faceau_gui.study.names import TrackFinder, counted, listing
     from faceau_gui.study.project import Study
@@ -138,10 +138,12 @@ def export(
     if all_coders and coder is not None:
         raise BadParameter("it cannot go with --coder", param_hint="--all-coders")
     with Study(project, writable=False) as study, progress_bar() as progress:
-        event_export.format_for(study, target, kind or ("frames" if suggestions else None))
+        chosen = event_export.format_for(study, target, kind or ("frames" if suggestions else None))
         only = None if media is None else TrackFinder(study).find_media(media)
         people = coders_with_codes(study)
-        if coder is not None or not (suggestions or (all_coders and people)):
+        # With no coder to prefer, a format that names each code's coder takes them all.
+        everyone = all_coders or (chosen != "frames" and coder_for(study, None) not in people)
+        if coder is not None or not (suggestions or (everyone and people)):
             people = [exporting.exported_coder(study, coder)]
         if not suggestions:
             written, notes = event_export.export(study, target, people, kind, only, progress)

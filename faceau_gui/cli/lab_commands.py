@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from rich.table import Table
-from typer import Argument, Option, Typer
+from typer import Argument, BadParameter, Option, Typer
 
 from faceau_gui.cli.options import AsJson, Project
 from faceau_gui.cli.output import out, progress_bar
@@ -173,14 +173,20 @@ def agreement(
 @app.command()
 def report(
     project: Project,
-    target: Annotated[Path, Option("--out", metavar="FILE", help="The HTML page to write.")],
+    target: Annotated[
+        Path | None, Argument(metavar="[OUT]", help="The page; by default PROJECT-report.html.")
+    ] = None,
+    named: Annotated[Path | None, Option("--out", metavar="FILE", help="The same as OUT.")] = None,
     tolerance: Tolerance = 0.5,
     assisted: Assisted = False,
 ) -> None:
     """Write the study's coverage, counts, reliability and methods as one page."""
-    from faceau_gui.study.lab.report import write_report
+    from faceau_gui.study.lab.report import report_path, write_report
     from faceau_gui.study.project import Study
 
+    if target and named:
+        raise BadParameter("name the page once", param_hint="--out")
+    target = target or named or report_path(project)
     with Study(project, writable=False) as study, progress_bar() as bar:
         write_report(study, target, tolerance, assisted=assisted, progress=bar)
     out.print(f"Wrote {target}")

@@ -13,7 +13,7 @@ from faceau_gui.formats import numbers
 from faceau_gui.formats.entries import Layout
 from faceau_gui.formats.table import Table, text_at
 
-OPENFACE, PY_FEAT = "OpenFace", "py-feat"
+OPENFACE = "OpenFace"
 _AU = re.compile(r"au ?0*(\d{1,3})(?: ([rc]))?")
 _OPENFACE_TOP = 5
 _OPENFACE_PRESENT = 1  # a trace, for an AU whose presence column was trimmed away

@@ -72,7 +72,8 @@ def _entries(path: Path, root: Element) -> Iterator[Entry]:
                 origin={str(o): o for o in Origin}.get(attached[ORIGIN_TYPE].get(identity, "")),
                 comment=attached[COMMENT_TYPE].get(identity, ""),
             )
-            yield replace(entry, name=title, details=(value,)) if one_au else entry
+            detail = "absent" if value.lower() in ("none", "neutral") else value
+            yield replace(entry, name=title, details=(detail,)) if one_au else entry
 
 
 def _annotations(tier: Element) -> list[Element]:

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from faceau_gui.facs.codes import INTENSITIES
 from faceau_gui.facs.notation import Term
 from faceau_gui.facs.spans import Origin, State
 
 Unit = Literal["frames", "seconds", "milliseconds"]
 APEX, INTENSITY = "apex", "intensity"
 """A name such as `AU12 apex` marks a part of the event around it, and no event of its own."""
+GRADE_OF_DIGIT = dict(zip("12345", INTENSITIES, strict=True))
 SIDE_WORDS = {
     "L": "left",
     "R": "right",

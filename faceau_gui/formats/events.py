@@ -9,6 +9,7 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Origin, State
 from faceau_gui.formats import numbers
 from faceau_gui.formats.entries import (
+    GRADE_OF_DIGIT,
     SIDE_WORDS,
     Code,
     Entry,
@@ -50,6 +51,7 @@ _TITLES = {
     "coder": ("coder", "rater", "annotator"),
     "comment": ("comment", "comments", "note", "notes", "remarks"),
 }
+_NO_SIDE = ("0", "-", "–", "no", "none", "false", "both", "bilateral", "symmetric")
 ROLES = (*_TIME_TITLES, *_TITLES)
 _ANY_UNIT = "|".join(("time", *_UNIT_WORDS.values()))
 
@@ -94,12 +96,12 @@ def read(table: Table, layout: Layout) -> EventFile:
         if text["state"].lower() not in ("", *State):
             cause = "use present, absent or unscorable, or leave the column out (--column state=)"
             raise table.error(line, f"the state is {text['state']!r}; {cause}")
-        when, side = timing(line, cells), SIDE_WORDS.get(text["side"].upper(), text["side"])
+        when, side, grade = timing(line, cells), _side(text["side"]), _whole(text["intensity"])
         # In a column of its own, a digit is an intensity, and not present or absent.
-        grade = dict(zip("12345", "ABCDE", strict=True)).get(text["intensity"], text["intensity"])
+        grade = GRADE_OF_DIGIT.get(grade, grade)
         per_frame = text_at(cells, grades).upper()
         return Entry(
-            text["code"],
+            _whole(text["code"]),
             frames=when if unit == "frames" else None,
             seconds=None if unit == "frames" else when,
             where=f"line {line}",
@@ -140,6 +142,19 @@ def values(code: Code) -> list[object]:
 def write(path: Path, codes: Iterable[Code]) -> None:
     rows = ([as_text(v) if isinstance(v, str) else v for v in values(code)] for code in codes)
     write_table(path, HEADER, rows)
+
+
+def _whole(text: str) -> str:
+    """A column of numbers with a gap is saved as `12.0` or `12,0`, which is not AUs 12 and 0."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
+
+
+def _side(text: str) -> str:
+    """A `0` or an `x` in this column says nothing of whether the AU is present."""
+    word = SIDE_WORDS.get(text.upper(), _whole(text).lower())
+    if word in _NO_SIDE or word.upper() in MISSING:
+        return ""
+    return word if word in SIDE_WORDS.values() else f"side {text}"
 
 
 def _titles(keys: list[str], chosen: Mapping[str, str]) -> dict[str, str]:

@@ -136,7 +136,7 @@ def add_sources(study: Study, sources: Sequence[Source]) -> list[tuple[Track, st
             outcome = "already in the project"
             if media.removed or not _is_at(study, media, source.path):
                 outcome = "restored with its codes" if media.removed else f"found at {source.path}"
-                media = replace(media, removed=False, **_paths(study, source.path))
+                media = replace(media, removed=False, **media_paths(study, source.path))
             if index.files:
                 renamed_images[media.uuid] = index.files
         track = track_of.get(media.uuid)
@@ -264,7 +264,7 @@ def _new_media(study: Study, source: Source, name: str) -> Media:
         fps=_mean_rate(index),
         cropped=source.options.cropped,
         synthetic=source.options.synthetic,
-        **_paths(study, source.path),
+        **media_paths(study, source.path),
     )
 
 
@@ -283,7 +283,7 @@ def _check_same_kind(media: Media, source: Source) -> None:
         )
 
 
-def _paths(study: Study, path: Path) -> dict[str, Any]:
+def media_paths(study: Study, path: Path) -> dict[str, Any]:
     try:
         relative = Path(os.path.relpath(path.parent.resolve() / path.name, study.path.parent))
     except ValueError:  # another Windows drive

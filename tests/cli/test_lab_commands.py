@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from faceau_gui.study.adding import describe_track
+from faceau_gui.study.coding import choose_coder
 from faceau_gui.study.project import Study
 from tests.cli.test_commands import run
 from tests.lab_studies import code, read
@@ -123,3 +124,26 @@ def test_bad_input_names_the_cause_and_changes_nothing(line, cause, tmp_path, ca
     before = contents(tmp_path)
     assert run(line) == 1
     assert cause in capsys.readouterr().err and contents(tmp_path) == before
+
+
+def test_with_no_coder_to_prefer_an_events_table_holds_them_all():
+    with Study(Path("study.faceau")) as study:
+        code(study, BOLD, "0110000000")
+        choose_coder(study, "Lead")
+    assert run("export study.faceau all.csv --format events") == 0
+    assert all(name in Path("all.csv").read_text() for name in (BOLD, SUM))
+    assert run("export study.faceau frames.csv") == 1
+
+
+def test_the_report_is_named_as_an_export_is_or_after_the_project():
+    assert run("report study.faceau page.html") == run("report study.faceau") == 0
+    assert Page("page.html").rows == Page("study-report.html").rows != []
+
+
+def test_a_conflict_shows_how_intensities_with_one_peak_differ(capsys):
+    for name, cells in (("study", "00BCCC0000"), ("other", "00BBBC0000")):
+        with Study(Path(f"{name}.faceau")) as study:
+            code(study, SUM, cells)
+    assert run("merge study.faceau other.faceau") == 0
+    told = capsys.readouterr().out
+    assert "12C (B×1 C×3) at 2–5" in told and "12C (B×3 C×1) at 2–5" in told

@@ -271,3 +271,53 @@ def test_real_elan_files_agree_with_another_reader(shared_data, name):
             ):
                 assert time_ms in (None, round(edge * 1000))
     assert all(0 <= e.seconds.onset < e.seconds.offset < 1e4 for e in ours.values())
+
+
+def test_a_side_column_never_says_absent_and_whole_numbers_may_have_decimals(study):
+    rows = "1;2;12,0;3,0;0\n5;6;12.0;B;no\n8;9;4;;x\n11;12;4;1;Left"
+    load(study, f"onset frame;offset frame;AU;intensity;side\n{rows}")
+    assert coded(study) == ["4 8-9", "L4A 11-12", "12C 1-2", "12B 5-6"]
+
+
+@pytest.mark.parametrize(
+    ("values", "names", "codes", "note"),
+    [
+        (["1", "4", "neutral"], {}, ["4 0-9", "4 10-19", "4 absent 20-29"], ""),
+        (["1", "4", "3"], {}, ["4A 0-9", "4D 10-19", "4C 20-29"], "3 rows had the value 1–5"),
+        (["x"], {}, ["4 unscorable 0-9"], "1 row had the value 'x', read as unscorable"),
+        (["x", "?"], {"AU04: x": "4", "AU04: ?": "skip"}, ["4 0-9"], ""),
+    ],
+)
+def test_the_values_on_an_aus_tier(study, values, names, codes, note):
+    plan = load(study, eaf({"AU04": values}), "in.eaf", names=names)
+    assert coded(study) == codes
+    assert note in str(plan) and ("had the value" in str(plan)) == bool(note)
+
+
+def test_the_rest_covers_an_au_that_only_the_other_coder_scored(study):
+    load(study, "onset frame,offset frame,AU,coder\n0,9,12,Ann\n0,9,4,Bob", rest="absent")
+    assert {"4 absent 0-99", "12 absent 0-99"} < set(coded(study))
+
+
+def test_a_participant_may_be_named_as_the_video_is(study):
+    load(study, "onset frame,AU,participant\n1,12,in\n2,4,other", media="in.mp4")
+    assert coded(study) == ["12 1-1"]
+
+
+@pytest.mark.parametrize("table", ["media,frame,AU12\nx.mp4,1,1", "video,onset f,AU\nx.mp4,1,12"])
+def test_the_import_says_when_the_chosen_media_stands_in_for_another_name(study, table):
+    plan = load(study, table, media="in.mp4")
+    assert "The file names x.mp4, which is taken to be in.mp4." in plan.notes
+
+
+def test_in_a_folder_the_files_of_other_recordings_never_land_on_the_chosen_one(study, tmp_path):
+    (folder := tmp_path / "sheets").mkdir()
+    (folder / "a.csv").write_text("video,onset frame,AU\nin.mp4,1,12")
+    (folder / "b.csv").write_text("video,onset frame,AU\nx.mp4,2,4")
+    (folder / "other.csv").write_text("onset frame,AU\n3,6")
+    (folder / "upper face.csv").write_text("onset frame,AU\n4,1")
+    assert len(load(study, folder, media="in.mp4").warnings) == 2
+    assert coded(study) == ["1 4-4", "12 1-1"]
+    (folder / "c.csv").write_text("media,frame,AU9\nx.mp4,5,1")
+    with pytest.raises(FaceauError, match=r"this row is for x\.mp4"):
+        load(study, folder, media="in.mp4")

@@ -1,6 +1,6 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QDialog, QLabel
 
 from faceau_gui.facs.spans import Origin
 from faceau_gui.study.coding import choose_coder
@@ -82,3 +82,21 @@ def test_merging_settling_and_adjudicating_in_the_window(open_window, tmp_path):
     assert "Still open: 1 disagreement." in report.read_text(encoding="utf-8")
     with Study(other.path) as untouched:
         assert read(untouched, "Ann") == "0CC0000000"
+
+
+def test_the_window_asks_who_the_other_coder_1_was(open_window, tmp_path, qtbot):
+    with new_study(tmp_path, "a.mp4") as study:
+        code(study, "Coder 1", "1100000000", au=6)
+        with copy_of(study, "other") as other:
+            code(other, "Coder 1", "0011000000")
+        code(study, "Coder 1", "0110000000")
+    coder = open_window(study.path)
+    view = coder.window.lab.window.merge
+    view.merge([other.path])
+    qtbot.waitUntil(lambda: view.findChild(QDialog) is not None)
+    form = view.findChild(QDialog)
+    QTest.keyClicks(form.name, "Bob")
+    QTest.keyClick(form.name, Qt.Key.Key_Return)
+    qtbot.waitUntil(lambda: "1 coder added" in view.outcome.text())
+    assert "nothing was merged" not in view.outcome.text()
+    assert [read(coder.study, name) for name in ("Coder 1", "Bob")] == ["0110000000", "0011000000"]

@@ -38,7 +38,7 @@ class _Listed:
     """What one file has listed so far, by track and by coder."""
 
     def __init__(self) -> None:
-        self.aus: dict[str, set[int]] = defaultdict(set)
+        self.aus: set[int] = set()  # of all coders: an AU that only one scored is a disagreement
         self.stretches: dict[tuple[Track, str], list[Stretch]] = defaultdict(list)
         self.neutral: dict[tuple[Track, str], list[Stretch]] = defaultdict(list)
         self.doubts: dict[Track, list[Stretch]] = defaultdict(list)  # of mistyped notation
@@ -72,7 +72,7 @@ class EventGatherer:
                     self.lanes[lane].doubts.append(stretch)
                 continue
             listed.stretches[track, coder].append(stretch)
-            listed.aus[coder] |= {lane.au for lane in lanes} - {NEUTRAL}
+            listed.aus |= {lane.au for lane in lanes} - {NEUTRAL}
             if entry.name.casefold() in ("0", "neutral") and lanes[0].au == NEUTRAL:
                 listed.neutral[track, coder].append(stretch)
             self._keep(lanes, entry, meaning, frames, stretch, where)
@@ -84,7 +84,7 @@ class EventGatherer:
         for (track, coder), stretches in listed.stretches.items():
             whole = 0, self._study.media_of(track).frame_count - 1
             reach = {"anywhere": [options.rest_frames or whole], "listed": stretches, "stated": []}
-            aus = listed.aus[coder] | (scheme if file.rest == "listed" else set())
+            aus = listed.aus | (scheme if file.rest == "listed" else set())
             rest = reach[file.rest] if options.rest == "absent" and aus else []
             for au in aus or scheme:
                 incoming = self.lanes[Lane(self._study, track, coder, au)]
@@ -201,6 +201,7 @@ class EventGatherer:
             and given.apex is not None,
             "had no times, and took an even share of the parent's": entry.estimated,
             "had words that are no side or intensity, now kept as a comment": meaning.remarks,
+            f"had the value {meaning.presumed}": meaning.presumed,
         }
         self.counts.update(fact for fact, holds in facts.items() if holds)
         # A file cannot vouch that a code was blind, but an accepted suggestion stays one.

@@ -11,7 +11,7 @@ from faceau_gui.formats import frames
 from faceau_gui.formats.table import TABLE_SUFFIXES
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Coder, Media, Track
-from faceau_gui.study.coding import coder_for, coders_with_codes, find_coder
+from faceau_gui.study.coding import coder_for, coders_with_codes, require_coder
 from faceau_gui.study.model.suggestions import Suggestions
 from faceau_gui.study.names import TrackFinder, listing
 from faceau_gui.study.project import Study
@@ -22,10 +22,7 @@ Columns = Mapping[str, Sequence[str]]
 def exported_coder(study: Study, name: str | None) -> Coder:
     """The named coder; or else the only one with codes; or else the current one."""
     if name is not None:
-        if coder := find_coder(study, name):
-            return coder
-        known = [coder.name for coder in study.all(Coder)] or ["no one yet"]
-        raise FaceauError(f"{study.path.name} has no coder named {name!r}; it has {listing(known)}")
+        return require_coder(study, name)
     active, current = coders_with_codes(study), coder_for(study, None)
     if len(active) > 1 and current not in active:
         names = listing(coder.name for coder in active)

@@ -22,7 +22,10 @@ def lay_frames(
     coder: Coder,
     options: ImportOptions,
     plan: ImportPlan,
+    *,
+    several: bool,
 ) -> dict[Lane, list[Span]]:
+    """`several` is whether the import's files name more than one media between them."""
     finder = TrackFinder(study)
     incoming: dict[tuple[Track, int], Cells] = {}
     for file in files:
@@ -36,9 +39,11 @@ def lay_frames(
                 subject=rows.subject or options.subject or "",
             )
             try:
-                track = _track_of(finder, rows, media, len(names) > 1)
+                track = _track_of(finder, rows, media, several or len(names) > 1)
             except FaceauError as error:
                 raise FaceauError(f"{file.place}, line {rows.lines[0]}: {error}") from None
+            if rows.media and not finder.candidates(rows.media):
+                plan.note_stand_in(rows.media, study.media_of(track).name)
             _gather(study, file.place, rows, track, incoming)
 
     lanes = {}

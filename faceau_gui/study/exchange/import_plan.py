@@ -65,6 +65,9 @@ class ImportPlan:
             lines.append(f"Skipped {counted(more, 'more row')} for other reasons")
         return lines
 
+    def note_stand_in(self, named: str, media: str) -> None:
+        self.notes.append(f"The file names {named}, which is taken to be {media}.")
+
     def headline(self, verb: str = "Imported") -> str:
         lines = [f"{verb} {curves}." for curves in self.curves]
         if self.codes or not lines:

@@ -1,7 +1,7 @@
 """Importing files of any format as one edit. The window previews the plan that the CLI saves."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import NEUTRAL
@@ -61,11 +61,18 @@ def plan_import(
     plan.formats = list(dict.fromkeys(kind for _, kind, _ in read))
     tables = [source for _, _, source in read if isinstance(source, FramesFile)]
     listed = [(path, source) for path, _, source in read if isinstance(source, EventFile)]
-    placer = Placer(study, options, plan)
+    detected = [(path, source) for path, _, source in read if isinstance(source, Detections)]
+    named = {rows.media for table in tables for rows in table.groups}
+    named |= {entry.recording.media for _, file in listed for entry in file.entries}
+    named |= {source.media for _, source in detected}
+    # Two coders' files may reach one video through different folders.
+    names = {PureWindowsPath(name).name.casefold() for name in named if name}
+    placer = Placer(study, options, plan, files=len(paths), names=len(names))
     gatherer = EventGatherer(study, options, plan, placer)
-    lanes = (
-        lay_frames(study, tables, gatherer.coder(options.coder), options, plan) if tables else {}
-    )
+    lanes = {}
+    if tables:
+        coder = gatherer.coder(options.coder)
+        lanes = lay_frames(study, tables, coder, options, plan, several=len(names) > 1)
     for done, (path, file) in enumerate(listed):
         progress("Placing codes", done, len(listed))
         if not file.entries and len(read) == 1:
@@ -88,7 +95,6 @@ def plan_import(
     known = {entry.au for entry in study.scheme}
     plan.new_aus = sorted({lane.au for lane in lanes} - known - {NEUTRAL})
     plan.changes += scheme_changes(study, [*known, *plan.new_aus])
-    detected = [(path, source) for path, _, source in read if isinstance(source, Detections)]
     plan.changes += machine_changes(study, detected, options, plan, placer)
     return plan
 

@@ -9,7 +9,7 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import FACS_CODES, INTENSITIES
 from faceau_gui.facs.notation import Term, parse
 from faceau_gui.facs.spans import State
-from faceau_gui.formats.entries import APEX, INTENSITY, SIDE_WORDS, Entry
+from faceau_gui.formats.entries import APEX, GRADE_OF_DIGIT, INTENSITY, SIDE_WORDS, Entry
 from faceau_gui.formats.table import key_of
 from faceau_gui.study.exchange.import_plan import SKIP, ImportOptions
 from faceau_gui.study.project import Study
@@ -33,6 +33,7 @@ class Meaning:
     state: State = State.PRESENT
     part: str = ""  # APEX or INTENSITY
     remarks: tuple[str, ...] = ()  # details that are no side, intensity or state
+    presumed: str = ""  # how a detail was read that could also mean something else
 
 
 class Glossary:
@@ -50,17 +51,32 @@ class Glossary:
         # `s` and `S` may be two behaviours, so a name that the file has is matched exactly.
         used = {name for entry in entries for name in (entry.name, entry.tier)}
         self._any_case = {n.casefold(): m for n, m in self._mapped.items() if n not in used}
+        # `1` says present and `4` repeats AU4, unless other digits show that they are grades.
+        self._numbered = any(
+            detail in GRADE_OF_DIGIT and detail not in ("1", *re.findall(r"[1-9]\d*", entry.name))
+            for entry in entries
+            for detail in entry.details
+        )
 
     def meaning(self, entry: Entry) -> Meaning | None:
         details = entry.details
+        for value in details:
+            if found := self._chosen(f"{entry.name}: {value}"):
+                return self._detailed(found, [other for other in details if other != value])
         found = self._chosen(full_name(entry)) or self._chosen(entry.name)
         if not found and entry.tier:
             found = self._chosen(entry.tier) or self._named(entry.tier)
             details = (entry.name,) if found else ()
         found = found or self.unaided(entry)
-        for detail in filter(None, details):
-            if found and found.terms:
-                found = _with(found, detail) or replace(found, remarks=(*found.remarks, detail))
+        return found and self._detailed(found, details)
+
+    def _detailed(self, found: Meaning, details: Sequence[str]) -> Meaning:
+        for detail in filter(None, details if found.terms else ()):
+            if self._numbered and detail in GRADE_OF_DIGIT:
+                detail, found = GRADE_OF_DIGIT[detail], replace(found, presumed="1–5, read as A–E")
+            elif (state := _STATES.get(detail.lower())) not in (None, "present", detail.lower()):
+                found = replace(found, presumed=f"{detail!r}, read as {state}")
+            found = _with(found, detail) or replace(found, remarks=(*found.remarks, detail))
         return found
 
     def unaided(self, entry: Entry) -> Meaning | None:

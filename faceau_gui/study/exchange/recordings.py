@@ -25,7 +25,11 @@ class Placement:
 class Placer:
     """Its methods return a reason, as text, for what cannot be placed."""
 
-    def __init__(self, study: Study, options: ImportOptions, plan: ImportPlan) -> None:
+    def __init__(
+        self, study: Study, options: ImportOptions, plan: ImportPlan, *, files: int, names: int
+    ) -> None:
+        """`files` and `names` count the import's files, and the different media that they name."""
+        self._one_file, self._several_names = files == 1, names > 1
         self._study, self._options, self._plan = study, options, plan
         self._finder = TrackFinder(study)
         self.chosen = self._finder.find_media(options.media) if options.media else None
@@ -54,12 +58,16 @@ class Placer:
         }
         for recording, (media, fit, camera) in found.items():
             alone, chosen = len(taken) == 1, self.chosen
-            if chosen and alone and (media is None or wanted or not str(recording)):
+            # Among several files, one that points to another recording is not the chosen media's.
+            unknown = media is None and not (recording.media and self._several_names)
+            if chosen and alone and (unknown or wanted or (self._one_file and not str(recording))):
+                if media != chosen and recording.media:
+                    self._plan.note_stand_in(recording.media, chosen.name)
                 media = chosen
             elif media is None and alone and not str(recording) and self._options.fallback_media:
                 media = self._finder.find_media(self._options.fallback_media)
             if media is None:
-                hint = "--media" if alone else "--recording and --media"
+                hint = "--media" if alone and not chosen else "--recording and --media"
                 known = f"no one media fits {recording}" if str(recording) else "no media is named"
                 placed[recording] = f"{known}; choose one ({hint})"
             elif chosen and media != chosen:
@@ -85,6 +93,8 @@ class Placer:
             return f"{who} is not the chosen subject"
         if track := by_name.get(name or wanted):
             return track
+        if len(tracks) == 1 and name == PurePosixPath(media.name).stem.casefold():
+            return tracks[0]
         if len(tracks) > 1:
             return f"{media.name} shows {listing(by_name)}; choose one (--subject)"
         elsewhere = not named and any(name == s.name.casefold() for s in self._study.all(Subject))

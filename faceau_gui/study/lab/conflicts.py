@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from itertools import groupby
 
 from faceau_gui.facs.notation import Term
 from faceau_gui.facs.spans import Span, State, Stretch, in_order, new_uuid
@@ -63,9 +64,11 @@ def describe_spans(spans: Sequence[Span]) -> str:
     def told(span: Span) -> str:
         what = Term(span.au, span.side, span.peak) if span.state is State.PRESENT else span.state
         apex = "" if span.apex is None else f", apex {span.apex}"
-        return f"{what} at {span.first}–{span.last}{apex}" + f" “{span.comment}”" * bool(
-            span.comment
-        )
+        # Two versions with one peak may differ only in the course of their intensity.
+        steps = [f"{grade}×{len(list(run))}" for grade, run in groupby(span.intensity)]
+        course = f" ({' '.join(steps)})" if len(steps) > 1 else ""
+        comment = f" “{span.comment}”" if span.comment else ""
+        return f"{what}{course} at {span.first}–{span.last}{apex}{comment}"
 
     parts = [told(span) for span in in_order(spans)]
     return "; ".join(parts[:_MOST_TOLD] + ["…"] * (len(parts) > _MOST_TOLD)) or "not coded"

@@ -1,5 +1,6 @@
 """The study's report: what a paper needs to say about its coding, on one page."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
 from importlib.metadata import version
@@ -43,6 +44,10 @@ DEFINITIONS = (
 
 def people(study: Study) -> list[Coder]:
     return [coder for coder in coders_with_codes(study) if coder.uuid != CONSENSUS.uuid]
+
+
+def report_path(project: Path) -> Path:
+    return project.with_name(f"{project.stem}-report.html")
 
 
 def write_report(
@@ -89,11 +94,13 @@ def _methods(study: Study, scope: Scope) -> Iterator[str]:
         minutes = sum(m.frame_count / m.fps for m in moving) / 60
         extent = f"{frames}, {minutes:.1f} minutes, at {rates} frames a second"
         parts.append(f"{counted(len(moving), 'recording')} ({extent})")
-    groups = sorted({study.subject_of(item.track).group for item in scope.tracks} - {""})
+    subjects = {study.subject_of(item.track) for item in scope.tracks}
+    sizes = Counter(subject.group for subject in subjects if subject.group)
+    groups = [f"{size:,} in the group {name}" for name, size in sorted(sizes.items())]
     yield (
         f"The study holds {listing(parts or ['no media'])} of"
         f" {counted(len(set(scope.subjects)), 'subject')}"
-        + (f", in the groups {listing(groups)}." if groups else ".")
+        + (f": {listing(groups)}." if groups else ".")
     )
     if synthetic := sum(m.synthetic for m in media):
         yield f"The faces are synthetic in {synthetic} of the {len(media)} media."

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from faceau_gui.errors import FaceauError
 from faceau_gui.formats.entries import Layout
 from faceau_gui.formats.reading import FORMATS, column_titles
+from faceau_gui.formats.table import NoHeader
 from faceau_gui.progress import Progress
 from faceau_gui.store.records import Coder
 from faceau_gui.study.exchange import importing
@@ -196,6 +197,8 @@ class ImportForm(Form):
         self.codes.setRowCount(0)
         self.show_problem(import_tables.without_options(str(error)))
         self._show_choices(["events"])
+        if isinstance(error, NoHeader):
+            self.tabs.setCurrentWidget(self.columns)
 
     def _show_choices(self, formats: Sequence[str]) -> None:
         """Only what bears on these formats."""

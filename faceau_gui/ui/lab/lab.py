@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from faceau_gui.errors import NotHere
 from faceau_gui.study.lab import assignments
+from faceau_gui.study.lab.report import report_path
 from faceau_gui.ui.file_actions import ask_save_name
 from faceau_gui.ui.lab.progress_view import AssignForm
 from faceau_gui.ui.lab.window import LabWindow
@@ -73,8 +74,7 @@ class Lab(QObject):
         self.window.adjudication.adopt_agreed()
 
     def choose_report(self) -> None:
-        project = self._session.study.path
-        start = project.with_name(f"{project.stem}-report.html")
+        start = report_path(self._session.study.path)
         if path := ask_save_name(self._main, "Write the report", start, "Web pages (*.html)"):
             self.window.reliability.write_report(path)
 

@@ -16,7 +16,7 @@ from faceau_gui.study.lab.matching import WhoCoded
 from faceau_gui.study.lab.merging import MergePlan, plan_merge
 from faceau_gui.study.names import clean_name
 from faceau_gui.study.project import SUFFIX, Study
-from faceau_gui.ui.dialogs.forms import Form
+from faceau_gui.ui.dialogs.forms import Button, Form
 from faceau_gui.ui.lab.comparison import ChoiceView, Rows
 from faceau_gui.ui.lab.view import Actions
 from faceau_gui.ui.session import Session
@@ -74,11 +74,15 @@ class MergeView(ChoiceView):
             if isinstance(error, WhoCoded):
                 form = _WhoForm(self, paths[0])
                 form.accepted.connect(lambda: self.merge(paths, form.name.text()))
+                form.rejected.connect(lambda: passed_over(f"{paths[0].name}: not merged"))
                 form.open()
             else:
                 self.session.report(error)
-                self.merge(paths[1:])
-            self._tell(str(error))
+                passed_over(str(error))
+
+        def passed_over(why: str) -> None:
+            self._tell(why)
+            self.merge(paths[1:])
 
         if paths:
             self.session.chores.submit(("merge", *paths), plan, planned, failed)
@@ -121,6 +125,9 @@ class _WhoForm(Form):
         )
         self.form.addRow(label(question, wrap=True))
         self.form.addRow("Coder", self.name)
+        ok = self.buttons.button(Button.Ok)
+        ok.setEnabled(False)
+        self.name.textChanged.connect(lambda text: ok.setEnabled(bool(text.strip())))
 
     def apply(self) -> None:
         clean_name(self.name.text(), "coder")
