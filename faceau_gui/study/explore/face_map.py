@@ -103,10 +103,7 @@ def lay_out(
 
         model = AUModel(regions, prior="off").fit(data, progress)
         features[LEARNED] = model.space_.at(np.array([model.numbers_[u] for u in uuids]), frames)
-    layouts: dict[str, Array] = {}
-    for name, rows in features.items():
-        progress("Laying out the map", len(layouts), len(features))
-        layouts[name] = embed(rows)
+    layouts = {name: embed(rows, progress) for name, rows in features.items()}
     return FaceMap(scope, tracks, frames, faces, layouts)
 
 
