@@ -126,7 +126,8 @@ def simulate(
         print(json.dumps(asdict(result), indent=2))
         return
     learned = [(f"{p.labels:,}", f"{p.actions:,.0f}", f"{p.f1:.2f}") for p in result.learning]
-    _print_table(("Frames coded per AU", "Actions so far", "Mean F1 on the rest"), learned)
+    if learned:
+        _print_table(("Frames coded per AU", "Actions so far", "Mean F1 on the rest"), learned)
     hand, helped = result.by_hand, result.assisted
     out.print(f"\n{result.events:,} events; edges agree within {tolerance:g} s.")
     if not (hand.deeds and helped.deeds):

@@ -122,3 +122,17 @@ def test_the_audit_counts_only_blind_codes_in_its_clips(items):
     assert helped.helped == sum(score.events for score in result.aus) > result.helped == 0
     alone = audited_accuracy(snapshot_of(replace(item, audits=[Audit("track2", 0, 249)])))
     assert alone.aus[0].f1.reason.startswith("no model")
+
+
+def test_an_event_that_crosses_the_audit_does_not_teach_its_own_test(tmp_path):
+    active = np.zeros((200, 3), bool)
+    active[20:80, 2] = True
+    audits = [Audit("track0", 50, 99)]
+    alone = replace(coded(cached_track(tmp_path, 0, active), active), audits=audits)
+    smile = audited_accuracy(snapshot_of(alone)).aus[2]
+    assert (smile.hits, smile.misses, smile.f1.value) == (0, 30, None)
+    active[130:170, 2] = True
+    another = replace(
+        coded(cached_track(tmp_path, 1, active), active), audits=[Audit("track1", 50, 99)]
+    )
+    assert audited_accuracy(snapshot_of(another)).aus[2].f1.value > 0.9

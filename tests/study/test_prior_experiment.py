@@ -59,7 +59,8 @@ def test_disfa_takes_frames_whose_intensities_sum_above_six(items):
     assert text[0].startswith(f"{(np.vstack(ACTIVE) @ [2, 3, 4] > 6).sum()} coded faces")
     assert "The paper's, on DISFA" in text[2]
     assert text[6].split()[2:] == ["0.584", "0.532"]
-    assert text[7].startswith("No tested face shows AU2, AU4, AU9")
+    # Every frame that is strong enough shows AU6 and AU12, so they have no figure.
+    assert text[7].startswith("The paper's mean also has AU2, AU4, AU6, AU9, AU12")
 
 
 def test_the_presets_divide_subjects_as_the_paper_does():
@@ -70,3 +71,16 @@ def test_the_presets_divide_subjects_as_the_paper_does():
     assert (len(folds), sorted(name for f in folds for name in f)) == (10, sorted(names[:27]))
     reported = np.mean(list(PROTOCOLS["bp4d"].reported.values()), 0)
     assert reported == pytest.approx([0.491, 0.446], abs=5e-4)
+
+
+def test_an_au_that_is_never_absent_has_no_figure(items):
+    def run(absent):
+        kept = [[s for s in i.spans if s.state == "present" or s.au in absent] for i in items]
+        snapshot = snapshot_of(*(replace(i, spans=s) for i, s in zip(items, kept, strict=True)))
+        return run_experiment(snapshot, protocol=Protocol(), priors=["off"], missing=[0])
+
+    result = run([12])
+    assert np.isnan(result.f1[0, 0]).tolist() == [True, True, False]
+    assert result.means[0, 0] > 0.95
+    with pytest.raises(FaceauError, match="both present and absent"):
+        run([])

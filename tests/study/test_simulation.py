@@ -66,6 +66,12 @@ def test_the_real_learner_saves_actions_on_easy_faces(tmp_path):
     assert result.learning[-1].f1 > 0.95
 
 
+def test_aus_that_nobody_coded_do_not_dilute_the_count_of_labels(tmp_path):
+    active = acting(40, 0, length=3)
+    item = coded(cached_track(tmp_path, 0, active, kind="stills"), active, [12])
+    assert simulate(snapshot_of(item), "smiles", queries=8).learning[0].labels == 8
+
+
 def test_an_uncoded_study_cannot_be_replayed(tmp_path):
     with pytest.raises(FaceauError, match="empty has nothing to replay"):
         simulate(snapshot_of(cached_track(tmp_path, 0, acting(20, 0))), "empty")

@@ -4,14 +4,14 @@ Codes are held out by marking their frames as audited, so the whole learner, wit
 calibration and thresholds, is fitted as if they had never been made.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from faceau_gui.facs.labels import Labels, runs
-from faceau_gui.facs.spans import Origin
+from faceau_gui.facs.spans import Origin, State, Stretch
 from faceau_gui.learning.decoding import Mask
 from faceau_gui.learning.episodes import count_events, episodes
 from faceau_gui.learning.examples import Frames
@@ -89,7 +89,8 @@ def audited_accuracy(
     stretches, aus = audit_stretches(snapshot), snapshot.aus
     truth = {item.track.uuid: audit_labels(item, aus) for item in snapshot.tracks if item.audits}
     test = _Test(snapshot, truth, trainer or Trainer(), progress)
-    found = test.accuracy(test.run(snapshot, np.ones(test.size, bool)))
+    apart = replace(snapshot, tracks=list(map(_apart_from_audit, snapshot.tracks)))
+    found = test.accuracy(test.run(apart, np.ones(test.size, bool)))
     if not found.frames:
         why = "no audit stretch has been coded blind" if stretches else "no audit has been drawn"
         found = replace(found, mean_f1=Estimate(reason=why))
@@ -192,11 +193,8 @@ class _Test:
 
     def hiding(self, snapshot: Snapshot, hidden: Mask) -> Snapshot:
         def hide(item: TrackSnapshot) -> TrackSnapshot:
-            uuid, end = item.track.uuid, item.media.frame_count - 1
-            guard = 0 if item.media.stills else round(_GUARD * item.media.fps)
-            found = runs(hidden[self.episode[uuid]]) if uuid in self.episode else []
-            extra = [Audit(uuid, max(0, a - guard), min(end, b + guard)) for a, b in found]
-            return replace(item, audits=[*item.audits, *extra])
+            episode = self.episode.get(item.track.uuid)
+            return item if episode is None else _hiding(item, runs(hidden[episode]))
 
         return replace(snapshot, tracks=list(map(hide, snapshot.tracks)))
 
@@ -224,6 +222,26 @@ class _Test:
         if mean.value is not None and not any(defined):
             mean = Estimate(reason="too few codes are left to learn from once some are held out")
         return Accuracy(frames, mean, scores)
+
+
+def _hiding(item: TrackSnapshot, stretches: Iterable[Stretch]) -> TrackSnapshot:
+    uuid, end = item.track.uuid, item.media.frame_count - 1
+    guard = 0 if item.media.stills else round(_GUARD * item.media.fps)
+    extra = [Audit(uuid, max(0, a - guard), min(end, b + guard)) for a, b in stretches]
+    return replace(item, audits=[*item.audits, *extra])
+
+
+def _apart_from_audit(item: TrackSnapshot) -> TrackSnapshot:
+    """An event that crosses a clip's edge would be tested on one half and taught by the other."""
+    if item.media.stills:
+        return item
+    audited = item.audited()
+    spans = [
+        span
+        for span in item.spans
+        if span.state is not State.PRESENT or not audited[span.first : span.last + 1].any()
+    ]
+    return _hiding(replace(item, spans=spans), runs(audited))
 
 
 def _steady(progress: Progress, done: int, total: int) -> Progress:

@@ -44,6 +44,7 @@ def plot_simulation(result: Simulation, path: Path, title: str) -> None:
         labels, f1 = [p.labels for p in result.learning], [p.f1 for p in result.learning]
         learning.plot(labels, f1, "o-", color=_BLUE, markersize=4)
         learning.set(xlabel="Frames coded, per AU", ylabel="Mean F1 on the rest", ylim=_F1_RANGE)
+        learning.set_xlim(left=0)
         for name, replay, tint, line in (
             ("By hand", result.by_hand, _GREY, "--"),
             ("With the model", result.assisted, _BLUE, "-"),

@@ -35,6 +35,7 @@ def held_out_line(result: Evaluation) -> str:
 
 def audit_line(audit: AuditedAccuracy) -> str:
     done = f", {audit.finished:,} of {counted(audit.stretches, 'clip')} coded"
+    done += " for every AU" * (audit.finished < audit.stretches)
     line = f"Random audit{done * bool(audit.stretches)}: {_mean(audit.mean_f1)}."
     helped = f" This leaves out {counted(audit.helped, 'code')} made with the model's help."
     return line + helped * bool(audit.helped)

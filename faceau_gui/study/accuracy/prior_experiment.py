@@ -32,7 +32,7 @@ _MOST_EXAMPLES = 20_000
 
 @dataclass(frozen=True)
 class Experiment:
-    """`f1` is missing rates × priors × AUs, and NaN for an AU that no tested frame shows."""
+    """`f1` is missing rates × priors × AUs, and NaN for an AU that is not coded both ways."""
 
     description: str
     protocol: Protocol
@@ -68,13 +68,15 @@ def run_experiment(
         if item.track.uuid in data
     }
     subjects = list(dict.fromkeys(t.subject for t in tracks.values() if t.labels.any()))
-    shown = np.any([(track.labels > 0).any(0) for track in tracks.values()], 0)
-    if len(subjects) < protocol.least_subjects or not shown.any():
+    if len(subjects) < protocol.least_subjects:
         graded = f" whose intensities sum above {protocol.least_sum - 1}" * bool(protocol.least_sum)
         raise FaceauError(
-            f"This protocol needs {protocol.least_subjects} subjects with coded faces{graded},"
-            f" and an AU that is present. The study has {counted(len(subjects), 'such subject')}."
+            f"This protocol needs {protocol.least_subjects} subjects with coded faces{graded}."
+            f" The study has {counted(len(subjects), 'such subject')}."
         )
+    seen = [[(t.labels == state).any(0) for t in tracks.values()] for state in (1, -1)]
+    if not (shown := np.any(seen, 1).all(0)).any():
+        raise FaceauError("None of this protocol's AUs is coded both present and absent")
     splits = protocol.splits(subjects, np.random.default_rng(seed))
     counts = np.zeros((len(missing), len(priors), len(splits), 2, len(aus)))
     for done, (m, p, s) in enumerate(product(*map(range, counts.shape[:3]))):

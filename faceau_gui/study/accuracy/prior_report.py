@@ -31,7 +31,7 @@ def lines(result: Experiment) -> list[str]:
     text.append(_row("Mean", _cells([*result.means[0], *quoted])))
     measured = {au for au, f1 in zip(result.aus, result.f1[0, 0], strict=True) if np.isfinite(f1)}
     if lacking := [f"AU{au}" for au in protocol.aus if au not in measured]:
-        text.append(f"No tested face shows {', '.join(lacking)}, which the paper's mean includes.")
+        text.append(f"The paper's mean also has {', '.join(lacking)}, not coded both ways here.")
     text += ["Mean F1 by the share of labels removed:", _row("", result.priors)]
     rows = zip(result.missing, result.means, strict=True)
     return text + [_row(f"{percent}%", _cells(means)) for percent, means in rows]

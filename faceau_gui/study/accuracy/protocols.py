@@ -41,7 +41,7 @@ class Protocol:
         return [(set(order) - fold, fold) for fold in folds]
 
     def describe(self, splits: int) -> str:
-        return f"{splits} {'60/20/20 splits' if self.repeats else 'folds'} by subject"
+        return f"{splits} {'splits of 60/20/20' if self.repeats else 'folds'} by subject"
 
 
 # The paper's tables 1 and 2.

@@ -35,7 +35,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Learned:
-    """One fit's mean F1 on the frames not yet coded. `labels` is coded frames per AU."""
+    """One fit's mean F1 on the frames not yet coded. `labels` is frames per replayed AU."""
 
     labels: int
     actions: float
@@ -88,8 +88,7 @@ def simulate(
     by_hand = _replay(list(hand.by_hand()), agreement)
     assisted = _replay(list(helped.assisted(trainer or Trainer(), queries, progress)), agreement)
     share = assisted.actions / by_hand.actions if assisted.actions and by_hand.actions else None
-    begun = np.any([coder.truth.any(0) for coder in hand.coders], 0).sum()
-    coded = hand.known / int(begun * sum(len(coder.truth) for coder in hand.coders))
+    coded = hand.known / (hand.begun * sum(len(coder.truth) for coder in hand.coders))
     asked = assisted.steps[-1].deeds.get("query", 0)
     return Simulation(
         events, coded, agreement, tolerance, asked, share, by_hand, assisted, helped.learning
@@ -104,6 +103,7 @@ class _Run:
             for item in snapshot.tracks
         ]
         self.known = sum(int(np.count_nonzero(coder.truth)) for coder in self.coders)
+        self.begun = int(np.any([coder.truth.any(0) for coder in self.coders], 0).sum())
         self.learning: list[Learned] = []
         self._items = {coder: coder.snapshot() for coder in self.coders}
         self._agreed = {coder: coder.agreement_counts() for coder in self.coders}
@@ -157,7 +157,7 @@ class _Run:
                     counts += tally(truth, found, np.zeros(len(truth), np.int64), 1)
         if (tested := testable(counts)).any():
             f1 = float(ratios(counts[0, tested])[2].mean())
-            self.learning.append(Learned(round(coded / len(aus)), self._step().actions, f1))
+            self.learning.append(Learned(round(coded / self.begun), self._step().actions, f1))
         return suggestions
 
 
