@@ -177,6 +177,15 @@ def test_queries_avoid_whatever_is_coded_skipped_audited_or_already_asked(traine
     assert {query.track for query in queries} == {"track2"}
 
 
+def test_a_list_is_not_filled_up_with_answered_faces(tmp_path):
+    active = acting(20, 0, length=3)
+    item = cached_track(tmp_path, 0, active, kind="stills")
+    begun = Trainer().queries(snapshot_of(coded(item, active[:15], [12])), 99)
+    assert sorted(query.frame for query in begun) == list(range(15, 20))
+    next_pass = Trainer().queries(snapshot_of(coded(item, active, [12])), 99)
+    assert [sorted(query.aus) for query in next_pass] == [[1, 6]] * 20
+
+
 def test_the_second_look_finds_planted_mistakes_and_nothing_else(trainer, items):
     trainer.train(clean := snapshot_of(*items))
     assert trainer.doubts(clean, "coder") == []

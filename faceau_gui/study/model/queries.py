@@ -59,14 +59,17 @@ def choose(fit: Fit, snapshot: Snapshot, count: int, progress: Progress) -> list
     for number, item in items.items():
         askable = data[number].features.has_face & ~covered(item.skips, item.media.frame_count)
         free[number] = item.uncoded(fit.aus) & askable[:, None]
-    # Neutral faces, and AUs that no one has begun to code, wait until nothing else is left.
+    # Neutral faces come last. AUs that no one has begun to code wait until the others are done,
+    # and never fill a list up, as that would ask again about clips that were just answered.
     begun = np.isin(fit.aus, list({span.au for item in items.values() for span in item.spans}))
-    urgent = [mask & begun if begun.any() else mask.copy() for mask in free]
+    wanted = [mask & begun for mask in free]
+    wanted = wanted if any(mask.any() for mask in wanted) else free
+    urgent = [mask.copy() for mask in wanted]
     for mask, track in zip(urgent, data, strict=True):
         mask[track.neutral_frames] = False
     found: list[Query] = []
-    for askable_now in (urgent, free):
-        picks = QuerySelector(fit.model).picks(askable_now)
+    for tier in (urgent, wanted):
+        picks = QuerySelector(fit.model).picks(list(map(np.logical_and, tier, free)))
         while len(found) < count and (pick := next(picks, None)):
             progress("Choosing clips", len(found), count)
             mask, item = free[pick.track], items[pick.track]

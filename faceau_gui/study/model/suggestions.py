@@ -133,6 +133,8 @@ class Suggestions:
             return "No model yet: the suggestions come from the imported machine tracks"
         if not self.aus and any(readiness.started for readiness in self.readiness.values()):
             return "The starting model is waiting for an analysed face"
+        if not self.aus and any(each.present and each.absent for each in self.readiness.values()):
+            return "Nothing to learn yet: the codes must be on analysed faces, outside the audit"
         if not self.aus:
             return "Nothing to learn yet: mark an AU present somewhere and absent somewhere"
         return f"Suggesting {len(self.aus)} of {counted(len(self.readiness), 'AU')}"
