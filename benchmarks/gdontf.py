@@ -28,8 +28,3 @@ def run() -> list[tuple[str, float, float]]:
         what = f"GDONTF, {' × '.join(map(str, SHAPE))}, rank {rank}"
         rows.append((what, *np.min(times, axis=0).tolist()))
     return rows
-
-
-if __name__ == "__main__":
-    for what, our_seconds, their_seconds in run():
-        print(f"{what}: {our_seconds:.3f} s against {their_seconds:.3f} s")
