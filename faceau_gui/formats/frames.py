@@ -18,6 +18,7 @@ from faceau_gui.formats.table import MISSING, Row, Table, as_text, from_text, wr
 
 _KEYS = ("media", "frame", "time", "subject")
 _AU_COLUMN = re.compile(r"au[ _]?0*(\d{1,3})(?:[ _](side|p|suggested|r|c))?")
+_CODER_COLUMNS = ("coder", "rater", "annotator")
 _PY_FEAT_COLUMNS = ("facerectx", "facescore", "input")
 # R writes frame 100000 as 1e+05. A spreadsheet's 1.23E+05 has lost digits, so it does not match.
 _FRAME = re.compile(r"(\d{1,12})(?:[.,]0|\.00)?|(\d[eE]\+0\d)", re.ASCII)
@@ -70,7 +71,15 @@ def read(table: Table) -> FramesFile:
     path, rows = table.place, table.rows()
     columns, ignored = _columns(path, table.header)
     parts: dict[tuple[str, str], list[CodedRows]] = defaultdict(list)
+    naming = [n for n, title in enumerate(table.header) if title.lower() in _CODER_COLUMNS]
+    coders: set[str] = set()
     while chunk := list(islice(rows, _CHUNK_ROWS)):
+        coders.update(cells[n].casefold() for n in naming[:1] for _, cells in chunk if cells[n])
+        if len(coders) > 1:
+            raise FaceauError(
+                f"{path}: column {table.header[naming[0]]} names several people, and a frames file"
+                " holds one coder's codes; save a file for each"
+            )
         for names, group in _by_track(columns, chunk).items():
             parts[names].append(_parse(path, columns, *names, rows=group))
     if not parts:

@@ -98,3 +98,12 @@ def test_one_bad_row_stops_every_file(study, row, media, cause):
     with pytest.raises(FaceauError, match=rf"1\.csv, line 2: .*{cause}"):
         load(study, f"{header}a é.mp4,0,1", header + row, media=media, coder="Ann")
     assert (study.path.read_bytes(), study.all(Coder)) == (saved, [])
+
+
+def test_two_coders_rows_never_become_one_coders(tmp_path):
+    file = tmp_path / "both.csv"
+    file.write_text("media,frame,Coder,AU12\na.mp4,0,A,1\na.mp4,1,B,0\n")
+    with new_study(tmp_path, "a.mp4") as study:
+        with pytest.raises(FaceauError, match="column Coder names several people"):
+            import_frames(study, [file])
+        assert drawn(lane_of(study)) == "." * 10
