@@ -107,6 +107,13 @@ def gaps(stretch: Stretch, taken: Iterable[Stretch]) -> list[Stretch]:
     return [*free, (start, end)] if start <= end else free
 
 
+def united(stretches: Iterable[Stretch], within: Stretch | None = None) -> list[Stretch]:
+    """The frames of any of these stretches, as sorted stretches that do not touch."""
+    ordered = sorted(stretch for stretch in stretches if stretch[0] <= stretch[1])
+    within = within or (0, max((last for _, last in ordered), default=-1))
+    return gaps(within, gaps(within, ordered))
+
+
 def erase(lane: Iterable[Span], stretches: Sequence[Stretch]) -> list[Span]:
     """Make these sorted, disjoint stretches unknown. A span's first remnant keeps its identity."""
     kept = []

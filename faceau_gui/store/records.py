@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Span, new_uuid
 
 
@@ -49,6 +50,12 @@ class Media:
     @property
     def stills(self) -> bool:
         return self.kind == "stills"
+
+    def require_frames(self, *ends: int) -> None:
+        """Refuse a frame, or a first and a last one, that this media does not have."""
+        if not 0 <= ends[0] <= ends[-1] < self.frame_count:
+            given = "–".join(map(str, ends))
+            raise FaceauError(f"{self.name} has frames 0–{self.frame_count - 1}, not {given}")
 
 
 @dataclass(frozen=True)

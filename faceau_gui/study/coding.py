@@ -6,7 +6,17 @@ from dataclasses import dataclass, replace
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import HIGHEST_AU
 from faceau_gui.facs.rules import hidden_stretches, masking_events, spoken_stretches
-from faceau_gui.facs.spans import Origin, Span, State, Stretch, erase, gaps, in_order, overlay
+from faceau_gui.facs.spans import (
+    Origin,
+    Span,
+    State,
+    Stretch,
+    erase,
+    gaps,
+    in_order,
+    overlay,
+    united,
+)
 from faceau_gui.store.records import Audit, Change, Coder, SchemeEntry, Track
 from faceau_gui.study.names import clean_name, listing
 from faceau_gui.study.project import Study, differences, scheme_entry
@@ -47,7 +57,7 @@ class Lane:
         self.save(f"Mark AU{self.au} {state}", self.marked(stretch, state, origin))
 
     def clear(self, stretch: Stretch) -> None:
-        self._check(stretch)
+        self.study.media_of(self.track).require_frames(*stretch)
         self.save(f"Mark AU{self.au} unknown", erase(self.spans, [stretch]))
 
     def accept(self, stretch: Stretch) -> None:
@@ -62,7 +72,7 @@ class Lane:
         save_lanes(description, {self: spans})
 
     def span(self, stretch: Stretch, state: State, origin: Origin) -> Span:
-        self._check(stretch)
+        self.study.media_of(self.track).require_frames(*stretch)
         origin = Origin.CONSENSUS if self.coder == CONSENSUS.uuid else origin
         return Span(self.track.uuid, self.coder, self.au, *stretch, state, origin)
 
@@ -89,9 +99,7 @@ class Lane:
     def reviewed(self, stretch: Stretch, typed: Origin = Origin.BLIND) -> list[Span]:
         """`typed` is the origin that a code typed at this moment would have."""
         origin = Origin.ASSISTED_REVIEW if typed is Origin.ASSISTED else Origin.REVIEW
-        masks = masking_events(
-            s for s in self.study.spans(self.track.uuid) if s.coder == self.coder
-        )
+        masks = masking_events(self.study.spans(self.track.uuid, self.coder))
         return self.filled(self.left_unscored(stretch, masks, origin))
 
     def left_unscored(
@@ -104,7 +112,7 @@ class Lane:
             self.span(part, state, origin)
             for state, parts in (
                 (State.ABSENT, absent),
-                (State.UNSCORABLE, gaps(stretch, gaps(stretch, hidden))),
+                (State.UNSCORABLE, united(hidden, stretch)),
             )
             for part in parts
         )
@@ -115,8 +123,7 @@ class Lane:
         for span in in_order(new):
             first = max(span.first, disjoint[-1].last + 1) if disjoint else span.first
             disjoint += [span.resized(first, span.last)] if first <= span.last else []
-        end = (0, self.study.media_of(self.track).frame_count - 1)
-        parts = erase(disjoint, gaps(end, gaps(end, ((span.first, span.last) for span in kept))))
+        parts = erase(disjoint, united((span.first, span.last) for span in kept))
         beside = {
             frame: event
             for event in kept
@@ -124,13 +131,6 @@ class Lane:
             for frame in (event.first - 1, event.last + 1)
         }
         return [_continuing(beside.get(p.first) or beside.get(p.last), p) for p in parts]
-
-    def _check(self, stretch: Stretch) -> None:
-        media = self.study.media_of(self.track)
-        if not 0 <= stretch[0] <= stretch[1] < media.frame_count:
-            raise FaceauError(
-                f"{media.name} has frames 0–{media.frame_count - 1}, not {stretch[0]}–{stretch[1]}"
-            )
 
 
 def save_lanes(

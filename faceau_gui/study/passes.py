@@ -156,7 +156,7 @@ def settled_spans(study: Study, track: Track, coder: str) -> list[Span]:
 
     Nothing is suggested on these frames. The added spans are never saved.
     """
-    spans = [span for span in study.spans(track.uuid) if span.coder == coder]
+    spans = study.spans(track.uuid, coder)
     masks = masking_events(spans)
     for entry in study.scheme if masks else ():
         lane = Lane(study, track, coder, entry.au)

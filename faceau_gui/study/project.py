@@ -121,9 +121,10 @@ class Study:
     def lane(self, track: str, coder: str, au: int) -> tuple[Span, ...]:
         return self._lanes[track].get((coder, au), ())
 
-    def spans(self, track: str) -> list[Span]:
-        """Every coder's codes on a track."""
-        return [span for lane in self._lanes[track].values() for span in lane]
+    def spans(self, track: str, coder: str | None = None) -> list[Span]:
+        """One coder's codes on a track, or else everyone's."""
+        lanes = self._lanes[track].items()
+        return [span for (owner, _), lane in lanes if coder in (None, owner) for span in lane]
 
     def locate(self, media: Media) -> Path:
         """The relative path comes first, so that a moved study folder just opens."""

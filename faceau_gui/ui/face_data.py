@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
+from faceau_gui.media.reader import open_reader
 from faceau_gui.progress import Progress
 from faceau_gui.study.faces.cache import BLOCK_FRAMES
-from faceau_gui.study.faces.clips import FrameSource
 from faceau_gui.study.faces.following import track_boxes
 from faceau_gui.study.faces.movement import movement, propose_neutral
 from faceau_gui.ui.session import Session
@@ -124,10 +124,17 @@ class FaceData(QObject):
         if frame is None or frame == self.neutral_frame:
             self._show_neutral(frame, None if frame is None else self.neutral_image)
         else:
-            source = FrameSource.of(self._session.study, track)
+            study = self._session.study
+            media = study.media_of(track)
+            path, index = study.locate(media), study.frame_index(media)
+
+            def load(progress: Progress) -> QImage:
+                with open_reader(path, index) as reader:
+                    return to_image(reader.read(frame))
+
             self._session.previews.submit(
                 "neutral",
-                lambda _: to_image(source.picture(frame)),
+                load,
                 lambda image: self._show_neutral(frame, image),
                 lambda _: self._show_neutral(None, None),  # the player says what is wrong
             )

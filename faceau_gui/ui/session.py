@@ -101,8 +101,7 @@ class Session(QObject):
 
     def own_spans(self) -> list[Span]:
         """This coder's codes on the open track, for every AU."""
-        coder = self.coder.uuid
-        return [span for span in self.study.spans(self._track or "") if span.coder == coder]
+        return self.study.spans(self._track or "", self.coder.uuid)
 
     def snapshot(self) -> TrackSnapshot:
         track = self.require_track()

@@ -14,13 +14,13 @@ from faceau_gui.facs.spans import (
     Origin,
     Span,
     State,
-    Stretch,
     compact_grades,
     erase,
     gaps,
     in_order,
     least_independent,
     overlay,
+    united,
 )
 from faceau_gui.formats.entries import APEX, joined_comments
 from faceau_gui.study.coding import Lane
@@ -44,7 +44,7 @@ def lay_events(
         plan.spans += new
         # A code that is there already keeps its identity and origin.
         same = {_content(span): span for span in old}
-        kept = erase(old, _union([(span.first, span.last) for span in new], count))
+        kept = erase(old, united([(span.first, span.last) for span in new], (0, count - 1)))
         lanes[lane] = in_order([*kept, *(same.get(_content(span), span) for span in new)])
     for lane, given in incoming.items():
         if given.rest:
@@ -63,20 +63,15 @@ def _fill(lane: Lane, given: Incoming, lanes: dict[Lane, list[Span]], plan: Impo
         for span in lanes.get(other, other.spans)
     )
     spans = lanes.get(lane, list(lane.spans))
-    taken = _union([*given.doubts, *((span.first, span.last) for span in spans)], count)
+    taken = united([*given.doubts, *((span.first, span.last) for span in spans)], (0, count - 1))
     absent = [
         replace(span, origin=Origin.IMPORTED)
-        for stretch in _union(given.rest, count)
+        for stretch in united(given.rest, (0, count - 1))
         for free in gaps(stretch, taken)
         for span in lane.left_unscored(free, masks)
     ]
     plan.filled += sum(span.length for span in absent if span.state is State.ABSENT)
     lanes[lane] = in_order([*spans, *absent])
-
-
-def _union(stretches: Sequence[Stretch], count: int) -> list[Stretch]:
-    whole = 0, count - 1
-    return gaps(whole, gaps(whole, sorted(s for s in stretches if s[0] <= s[1])))
 
 
 def _content(span: Span) -> Span:

@@ -38,7 +38,7 @@ def export_codes(
     tracks: Sequence[Track] | None = None,
 ) -> None:
     """A row for every frame, and a column for every AU in the scheme or in the coder's codes."""
-    spans = [s for track in study.tracks for s in study.spans(track.uuid) if s.coder == coder.uuid]
+    spans = [s for track in study.tracks for s in study.spans(track.uuid, coder.uuid)]
     aus = sorted({entry.au for entry in study.scheme} | {span.au for span in spans})
 
     def columns(track: Track) -> Iterator[Columns]:
@@ -79,8 +79,7 @@ def export_pictures(study: Study, media_name: str, numbers: Sequence[int], folde
     if folder.is_dir() and any(map(folder.samefile, _sources(study))):
         raise FaceauError(f"{folder}: this is part of the study, and is never written to")
     for number, target in targets.items():
-        if not 0 <= number < media.frame_count:
-            raise FaceauError(f"{media.name} has frames 0–{media.frame_count - 1}, not {number}")
+        media.require_frames(number)
         refuse_to_overwrite(study, target)
     # No picture takes its name until all of them have been read.
     with (

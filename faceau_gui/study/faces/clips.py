@@ -33,10 +33,6 @@ class FrameSource:
         media = study.media_of(track)
         return cls(study.locate(media), study.frame_index(media), track_boxes(study, track))
 
-    def picture(self, frame: int) -> Image:
-        with open_reader(self.path, self.index) as reader:
-            return reader.read(frame)
-
     def face_clips(
         self, clips: Sequence[Sequence[int]], size: int, progress: Progress
     ) -> Iterator[list[Image]]:

@@ -57,8 +57,7 @@ def track_boxes(study: Study, track: Track) -> NDArray[np.float32]:
 def _anchor(study: Study, track: Track, frame: int, box: ArrayLike, whole: bool) -> Anchor:
     media = study.media_of(track)
     x, y, side = np.asarray(box, np.float64).tolist()
-    if not 0 <= frame < media.frame_count:
-        raise FaceauError(f"{media.name} has frames 0–{media.frame_count - 1}, not {frame}")
+    media.require_frames(frame)
     # The images of a folder need not all be the size of the first.
     width, height = (media.width, media.height) if media.kind == "video" else (math.inf,) * 2
     if not (0 <= x < width and 0 <= y < height):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.facs.spans import Stretch, gaps
+from faceau_gui.facs.spans import Stretch, gaps, united
 from faceau_gui.formats.report import Sheet
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Assignment, Change, Coder, Track
@@ -68,7 +68,7 @@ def assign(study: Study, name: str, work: Work, *, blind: bool | None = None) ->
     for track, stretches in work.items():
         changes += [
             Change(None, Assignment(track, coder.uuid, *part))
-            for stretch in _united(stretches)
+            for stretch in united(stretches)
             for part in gaps(stretch, held[track])
         ]
     study.commit(f"Assign work to {coder.name}", changes)
@@ -92,7 +92,7 @@ def assigned(study: Study, coder: str) -> Work:
     for assignment in study.all(Assignment):
         if assignment.coder == coder:
             work[assignment.track].append((assignment.first, assignment.last))
-    return defaultdict(list, {track: _united(parts) for track, parts in work.items()})
+    return defaultdict(list, {track: united(parts) for track, parts in work.items()})
 
 
 def left_to_code(
@@ -115,7 +115,7 @@ def next_to_code(
     found: list[tuple[bool, Track, Stretch]] = []
     for track in study.tracks:
         left = left_to_code(study, track, coder, work[track.uuid]) if work[track.uuid] else {}
-        for part in _united(part for au in aus for part in left.get(au, ())):
+        for part in united(part for au in aus for part in left.get(au, ())):
             ahead = passed or (track.uuid == after[0] and part[0] > after[1])
             found.append((not ahead, track, part))
         passed |= track.uuid == after[0]
@@ -141,7 +141,7 @@ def coding_progress(study: Study, progress: Progress = silent) -> list[Advance]:
         for done, track in enumerate(tracks):
             progress(f"Counting the work of {coder.name}", done, len(tracks))
             given = work[track.uuid]
-            if given or any(span.coder == coder.uuid for span in study.spans(track.uuid)):
+            if given or study.spans(track.uuid, coder.uuid):
                 stretches = given or whole(study, [track])[track.uuid]
                 frames, left = _size(stretches), left_to_code(study, track, coder.uuid, stretches)
                 coded = {au: frames - _size(parts) for au, parts in left.items()}
@@ -178,12 +178,6 @@ def progress_sheet(rows: Sequence[Advance]) -> Sheet:
         "The share of the assigned frames that is coded, or of the whole media where none are.",
         labels=2,
     )
-
-
-def _united(stretches: Iterable[Stretch]) -> list[Stretch]:
-    ordered = sorted(stretches)
-    end = (0, max((last for _, last in ordered), default=-1))
-    return gaps(end, gaps(end, ordered))
 
 
 def _size(stretches: Iterable[Stretch]) -> int:

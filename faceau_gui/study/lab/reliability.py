@@ -50,7 +50,7 @@ def reliability(
     compared, media_count = 0, 0
     for done, track in enumerate(tracks):
         progress("Comparing", done, len(tracks))
-        own = [[s for s in study.spans(track.uuid) if s.coder == coder.uuid] for coder in pair]
+        own = [study.spans(track.uuid, coder.uuid) for coder in pair]
         if not all(own):
             continue
         media = study.media_of(track)
