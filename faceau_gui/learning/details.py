@@ -43,10 +43,10 @@ class Details:
         return self
 
     def grades(self, features: Array) -> Array:
-        """Frames × AUs."""
+        """Frames × AUs, within the grades that each AU has been given: a few cannot say more."""
         bias, stretch = self.grades_[0, :, -1], self.space.normaliser_.stretch(features)
         damped = self.classifier.project(self.grades_, features)[0] - bias
-        return bias + damped * stretch[:, self.classifier.regions]
+        return (bias + damped * stretch[:, self.classifier.regions]).clip(*self._coded_range)
 
     def sides(self, track: int) -> Array | None:
         """Frames × AUs for a whole track, or None while no code is one-sided."""
@@ -60,6 +60,7 @@ class Details:
         The score is the held-out one, since new events score lower than those that were taught.
         """
         self.grades_ = np.full_like(self.classifier.weights_[:1], np.nan)
+        self._coded_range = np.zeros((2, len(self.classifier.regions)), np.float32)
         if not grade.any():
             return
         events = self._some(grade > 0)
@@ -74,6 +75,7 @@ class Details:
         growth = max(0, (z @ y + 1) / (z @ z + 1))
         for number in np.unique(au):
             own = au == number
+            self._coded_range[:, number] = grade[own].min(), grade[own].max()
             rest = _ridge(x[own] - x[own].mean(0), (y - growth * z)[own], _GRADE_RIDGE)
             bias = (usual - growth * scores - x @ rest)[own].mean()
             self.grades_[0, number] = np.r_[growth * presence[0, number] + rest, bias]

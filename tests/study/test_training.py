@@ -209,3 +209,19 @@ def test_the_galleries_list_each_uncoded_event_once(trainer, items):
     assert trainer.suggested(snapshot, 12, 2) == suggested[:2]
     alike = trainer.similar(snapshot, "track2", smiles[0][0], 12, len(smiles) - 1)
     assert sorted(stretches(alike)) == smiles[1:]
+
+
+@pytest.mark.parametrize("letter", ["B", "D"])
+def test_no_intensity_is_suggested_beyond_those_that_were_coded(tmp_path, letter):
+    levels = np.zeros((160, len(AUS)))
+    for first, level in ((10, 0.7), (50, 1.5), (90, 0.5), (130, 1.0)):
+        levels[first : first + 10, AUS.index(12)] = level
+    item = cached_track(tmp_path, 0, levels)
+    spans = [
+        code(item, 12, 0, 9, State.ABSENT),
+        code(item, 12, 10, 19, intensity=letter),
+        code(item, 12, 20, 39, State.ABSENT),
+    ]
+    suggestions = Trainer().train(snapshot_of(replace(item, spans=spans)))
+    events = suggestions.for_track(item.track.uuid, spans).events[12]
+    assert {event.intensity for event in events} == {letter}
