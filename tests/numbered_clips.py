@@ -7,6 +7,8 @@ from pathlib import Path
 import av
 import numpy as np
 
+from faceau_gui.media.correcting import deinterlaced
+
 BITS = 12
 
 
@@ -70,7 +72,9 @@ def decode_plainly(path: Path) -> list[np.ndarray]:
     with av.open(path) as container:
         for packet in container.demux(video=0):
             try:
-                pictures += [frame.to_ndarray(format="rgb24") for frame in packet.decode()]
+                for frame in packet.decode():
+                    whole = deinterlaced(frame) if frame.interlaced_frame else frame
+                    pictures.append(whole.to_ndarray(format="rgb24"))
             except av.InvalidDataError:
                 continue
     return pictures

@@ -26,6 +26,7 @@ _OPEN_OPTIONS = {
     "protocol_whitelist": "none",
 }
 _NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails
+_PROGRESSIVE = 1  # AVFieldOrder, where 0 is unknown and the rest are orders of fields
 _BLOCKS, _BLOCK_BYTES = 64, 1 << 15
 
 
@@ -82,6 +83,7 @@ class Decoder:
 
     def __init__(self, path: Path, *, careful: bool) -> None:
         self.careful = careful
+        self.failed: list[int] = []  # the packets that a careful decoder skipped
         with ExitStack() as stack:
             file = stack.enter_context(open_file(path))
             self.container = stack.enter_context(
@@ -92,6 +94,7 @@ class Decoder:
             self.stream = _main_stream(self.container, path)
             self.codec = self.stream.codec_context
             check_size(path, self.codec.width, self.codec.height)
+            self.interlaced = self.codec.field_order > _PROGRESSIVE
             self.codec.options = dict(DECODER_OPTIONS)
             self.codec.thread_type = "SLICE" if careful else "AUTO"
             self.close = stack.pop_all().close
@@ -125,6 +128,7 @@ class Decoder:
             except av.FFmpegError:
                 if not self.careful:
                     raise
+                self.failed.append(number)
                 continue
             for picture in pictures:
                 source = source if picture.pts is None else picture.pts
@@ -134,7 +138,8 @@ class Decoder:
 def _main_stream(container: av.container.InputContainer, path: Path) -> av.VideoStream:
     footage = [s for s in container.streams.video if not s.disposition & _NOT_FOOTAGE]
     if not footage:
-        raise FaceauError(f"{path} has no video track.")
+        holds = "holds only sound" if container.streams.audio else "holds no pictures"
+        raise FaceauError(f"{path} {holds}: it has no video track.")
     decodable = [s for s in footage if s.codec_context is not None]
     if not decodable:
         raise FaceauError(f"{path} uses a video codec that FFmpeg cannot decode.")

@@ -10,10 +10,11 @@ import numpy as np
 from natsort import natsorted, ns
 from numpy.typing import NDArray
 
+from faceau_gui import limits
 from faceau_gui.errors import FaceauError
 from faceau_gui.media.decoding import naming, open_file
 from faceau_gui.media.index import MediaIndex
-from faceau_gui.media.pictures import DECODER_OPTIONS, MAX_PIXELS, Orientation, Renderer
+from faceau_gui.media.pictures import DECODER_OPTIONS, Orientation, Renderer
 from faceau_gui.progress import Progress
 
 SUFFIXES = (".bmp", ".jp2", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp")
@@ -108,6 +109,8 @@ def _load(path: Path) -> tuple[bytes, av.VideoFrame]:
         name = next((name for name, mark in _SIGNATURES.items() if re.match(mark, start)), None)
         if name is None:
             raise FaceauError(f"{path} is not an image.")
+        if path.stat().st_size > limits.IMAGE_BYTES:
+            raise FaceauError(f"{path} is too large: over {limits.IMAGE_BYTES // limits.MB:,} MB.")
         data = start + file.read()
     packet = av.Packet(len(data))  # av.Packet(data) would lack the padding that FFmpeg reads.
     packet.update(data)
@@ -120,6 +123,6 @@ def _load(path: Path) -> tuple[bytes, av.VideoFrame]:
         picture, *_ = codec.decode(packet) + codec.decode(None)
     except (av.FFmpegError, ValueError) as error:
         raise FaceauError(
-            f"{path} is damaged, or is too large (over {MAX_PIXELS // 10**6} megapixels)."
+            f"{path} is damaged, or is too large (over {limits.PIXELS // 10**6} megapixels)."
         ) from error
     return hashlib.sha256(data).digest(), picture

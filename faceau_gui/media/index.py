@@ -21,7 +21,8 @@ class MediaIndex:
 
     `fingerprint` depends on content alone. `width` and `height` are the first frame's, as
     displayed. `times` holds seconds from the first frame, strictly increasing (n for stills).
-    `files` names each frame's image, and is empty for a video.
+    `files` names each frame's image, and is empty for a video. `flaws` says what indexing found
+    wrong with a video; it is not kept in the project.
 
     `seek` is empty for images. For a video it holds these one-dimensional arrays, in which a
     packet's number counts the video stream's non-empty packets from 0, in stored order:
@@ -41,6 +42,7 @@ class MediaIndex:
     times: NDArray[np.float64]
     seek: Mapping[str, NDArray[np.int64]]
     files: tuple[str, ...]
+    flaws: tuple[str, ...] = ()
 
 
 def index_media(

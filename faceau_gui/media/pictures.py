@@ -10,19 +10,20 @@ from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import Colorspace, VideoReformatter
 from numpy.typing import NDArray
 
+from faceau_gui import limits
 from faceau_gui.errors import FaceauError
+from faceau_gui.media.correcting import HDR_TRANSFERS, deinterlaced, tone_mapped
 
-MAX_PIXELS = 120_000_000
-DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
+DECODER_OPTIONS = {"max_pixels": str(limits.PIXELS)}
 
 # The AVColorSpace values that swscale converts. It refuses the rest, which are mostly wrong tags.
 _CONVERTIBLE = {0, 1, 2, 4, 5, 6, 7, 9}
 
 
 def check_size(path: Path, width: int, height: int) -> None:
-    if width * height > MAX_PIXELS:
+    if width * height > limits.PIXELS:
         raise FaceauError(
-            f"{path} is too large: {width} × {height} is over {MAX_PIXELS // 10**6} megapixels."
+            f"{path} is too large: {width} × {height} is over {limits.PIXELS // 10**6} megapixels."
         )
 
 
@@ -51,16 +52,26 @@ class Orientation(NamedTuple):
 class Renderer:
     """Converts pictures to one displayed size, whatever their stored size and pixel format."""
 
-    def __init__(self, width: int, height: int, orientation: Orientation) -> None:
+    def __init__(
+        self, width: int, height: int, orientation: Orientation, *, interlaced: bool = False
+    ) -> None:
+        """`interlaced` is the container's word, as some codecs cannot mark their pictures."""
+        self._interlaced = interlaced
         self._size = orientation.turned(width, height)
         self._orientation = orientation
         self._reformatter = VideoReformatter()
 
     def __call__(self, picture: av.VideoFrame) -> NDArray[np.uint8]:
+        if self._interlaced or picture.interlaced_frame:
+            picture = deinterlaced(picture)
+        hdr = picture.color_trc in HDR_TRANSFERS
         colours = None if picture.colorspace in _CONVERTIBLE else Colorspace.ITU601
-        converted = self._reformatter.reformat(picture, *self._size, "rgb24", colours, colours)
+        depth = "rgb48le" if hdr else "rgb24"
+        converted = self._reformatter.reformat(picture, *self._size, depth, colours, colours)
         rgb: cv2.typing.MatLike = converted.to_ndarray()
-        if converted is picture:  # These pixels still belong to the decoder and the cache.
+        if hdr:
+            rgb = tone_mapped(rgb, picture.color_trc)
+        elif converted is picture:  # These pixels still belong to the decoder and the cache.
             rgb = rgb.copy()
         if self._orientation.transpose:
             rgb = cv2.transpose(rgb)

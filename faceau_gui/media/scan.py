@@ -9,6 +9,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
+from faceau_gui import limits
 from faceau_gui.errors import FaceauError
 from faceau_gui.media.bitstream import one_picture_test
 from faceau_gui.media.decoding import Decoder, Packet, checksum, fingerprint, position
@@ -21,6 +22,8 @@ from faceau_gui.progress import Progress
 _FRAMED = {"mov", "matroska"}
 # More packets than the pictures that may lead a keyframe, or be reordered around it.
 _HEAD_PACKETS = 24
+# Sound may outlast the pictures by this many seconds with nothing missing.
+_OVERHANG = 0.5
 # One per packet. Missing stamps are NaN, and crc is -1 for all but keyframes.
 _ROW = np.dtype([("pts", "f8"), ("dts", "f8"), ("pos", "i8"), ("crc", "i8"), ("shown", "?")])
 
@@ -43,8 +46,10 @@ class _Scan(Decoder):
         super().__init__(path, careful=careful)
         self._path = path
         self._progress = progress
+        self._framed = not _FRAMED.isdisjoint(self.container.format.name.split(","))
         self._rows: list[tuple[float | None, float | None, int, int, bool]] = []
         self._first: av.VideoFrame | None = None
+        self._spoiled: set[int] = set()
 
     def decode(self, packets: Iterator[tuple[int, Packet]] | None = None) -> NDArray[np.int64]:
         """The packet number of every picture that decoding gives."""
@@ -52,6 +57,8 @@ class _Scan(Decoder):
         for number, picture in self.pictures(packets or self._noted()):
             self._first = self._first or picture
             numbers.append(number)
+            if picture.is_corrupt:
+                self._spoiled.add(number)
         return np.array(numbers, np.int64)
 
     def reached_end(self, packets: NDArray[np.int64]) -> bool:
@@ -62,7 +69,7 @@ class _Scan(Decoder):
     def from_packets(self) -> NDArray[np.int64] | None:
         """What decode() would return, having decoded only the start; None if that is in doubt."""
         test = one_picture_test(self.codec.codec.canonical_name, self.codec.extradata or b"")
-        if test is None or _FRAMED.isdisjoint(self.container.format.name.split(",")):
+        if test is None or not self._framed:
             return None
         packets = self._noted()
         head = self.decode(_head(packets))
@@ -93,15 +100,32 @@ class _Scan(Decoder):
         check_size(self._path, width, height)
         table = np.array(self._rows, _ROW)
         seek = {"packet": packets, "orientation": np.array(orientation, np.int64)}
+        times = self._times(table, packets)
         return MediaIndex(
             kind="video",
             fingerprint=fingerprint(self._path),
             width=width,
             height=height,
-            times=self._times(table, packets),
+            times=times,
             seek=seek | _keyframes(table, packets, self.seeks_by_byte),
             files=(),
+            flaws=tuple(self._flaws(times, packets)),
         )
+
+    def _flaws(self, times: NDArray[np.float64], packets: NDArray[np.int64]) -> Iterator[str]:
+        # What fails before the first picture only lacks references that were cut away.
+        if damaged := [n for n in {*self.failed, *self._spoiled} if n > packets[0]]:
+            frame = min(int(np.count_nonzero(packets < min(damaged))), len(times) - 1)
+            yield f"it is damaged near frame {frame}, where pictures are lost"
+        stream = self.stream
+        if self.container.format.name == "avi":  # FFmpeg scales its duration to the file's size.
+            stated = float(stream.frames * (stream.time_base or 0))
+        elif stream.duration:
+            stated = float(stream.duration * (stream.time_base or 0))
+        else:
+            stated = ((self.container.duration or 0) - (self.container.start_time or 0)) / 1e6
+        if stated > times[-1] + np.diff(times).max(initial=0) + _OVERHANG and len(times) > 1:
+            yield f"it may be cut short, as its pictures end at {times[-1]:.1f} s of {stated:.1f} s"
 
     def _times(self, table: NDArray[np.void], packets: NDArray[np.int64]) -> NDArray[np.float64]:
         rate = float(self.stream.guessed_rate or DEFAULT_FPS)
@@ -117,6 +141,8 @@ class _Scan(Decoder):
         # In kilobytes, since a Qt signal carries only 32 bits.
         what, total, done = f"Indexing {self._path.name}", self._path.stat().st_size >> 10, 0
         for number, p in enumerate(self.packets()):
+            if max(number + 1, self.stream.frames if self._framed else 0) > limits.FRAMES:
+                raise FaceauError(f"{self._path} is too long: over {limits.FRAMES:,} frames.")
             crc = checksum(p) if p.is_keyframe else -1
             self._rows.append((p.pts, p.dts, position(p), crc, not p.is_discard))
             done = min(max(done, position(p) >> 10), total)

@@ -39,6 +39,7 @@ class Seeker:
         self._bounds = np.append(0, np.cumsum(np.bincount(seek["packet"])))
         self._path = path
         self._decoder = Decoder(path, careful=False)
+        self.interlaced = self._decoder.interlaced
         self._unread = True
 
     @property

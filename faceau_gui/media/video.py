@@ -48,8 +48,10 @@ class VideoSource:
         if fingerprint(path) != index.fingerprint:
             raise FaceauError(f"{path} is not the video that was added: its content differs.")
         orientation = Orientation(*map(bool, index.seek["orientation"]))
-        self._render = Renderer(index.width, index.height, orientation)
         self._seeker = Seeker(path, index)
+        self._render = Renderer(
+            index.width, index.height, orientation, interlaced=self._seeker.interlaced
+        )
         self._run: _Run | None = None
         self._cache: OrderedDict[int, av.VideoFrame] = OrderedDict()
         self._cached_bytes = 0
