@@ -54,14 +54,22 @@ def add(
         models_folder(models)
     with progress_bar() as progress:
         sources, refusals = adding.inspect_sources(media, options, progress)
-    fail_with(refusals or adding.unused_options(sources), "Nothing was added.")
+    if (unused := adding.unused_options(sources)) or not sources:
+        fail_with(refusals + unused, "Nothing was added.")
     with Study(project, create=True) as study:
+        sources, unfit = adding.admissible(study, sources)
+        refusals += unfit
+        fail_with([] if sources else refusals, "Nothing was added.")
         added = adding.add_sources(study, sources)
         choose_encoder(study, encoder or study.cache.encoder)
         for _, outcome in added:
             out.print(outcome)
+        if refusals:
+            refusals.append(f"{len(media) - len(sources)} of {len(media)} were not added.")
         if no_analysis:
+            fail_with(refusals)
             return
+        warn(refusals[:-1])  # now as well, since analysis may take hours
         tracks = list(dict.fromkeys(track for track, _ in added))
         with progress_bar() as progress:
             failures = analyse_tracks(study, tracks, progress, models)
@@ -69,7 +77,7 @@ def add(
             found = study.media_of(track)
             faces = f"{study.frames_with_face(track):,} of {found.frame_count:,}"
             out.print(f"{found.name}: a face on {faces} frames, found by {study.finder_of(track)}")
-        fail_with(failures)
+        fail_with([*failures, *refusals])
 
 
 # So that -1 is refused as a frame number, and not as an option.

@@ -102,6 +102,26 @@ def _inspect(path: Path, options: AddOptions, progress: Progress) -> Source:
     return Source(absolute, index, _subject_name(absolute, options), options)
 
 
+def admissible(study: Study, sources: Sequence[Source]) -> tuple[list[Source], list[str]]:
+    """The sources that the project can take, and why it cannot take each of the others."""
+    known = {media.fingerprint: media for media in study.all(Media)}
+    fit, refusals = [], []
+    for source in sources:
+        media = known.get(source.index.fingerprint)
+        if (
+            media
+            and _is_other_kind(media, source)
+            and (media.removed or not _is_copy(study, media, source))
+        ):
+            refusals.append(
+                f"{source.path}: already added with other --stills, --fps or --cropped options,"
+                " which cannot be changed"
+            )
+        else:
+            fit.append(source)
+    return fit, refusals
+
+
 def add_sources(study: Study, sources: Sequence[Source]) -> list[tuple[Track, str]]:
     """Add them in one edit. Returns each one's track and a sentence on what happened to it.
 
@@ -110,6 +130,7 @@ def add_sources(study: Study, sources: Sequence[Source]) -> list[tuple[Track, st
     media_by_content = {media.fingerprint: media for media in study.all(Media)}
     track_of = {track.media: track for track in reversed(study.all(Track))}
     subjects = {subject.name: subject for subject in study.all(Subject)}
+    name_of = {subject.uuid: name for name, subject in subjects.items()}
     known: list[Record] = [*study.all(Media), *study.all(Track), *subjects.values()]
     before = {record.uuid: record for record in known}
     names = _Names(study, [s for s in sources if s.index.fingerprint not in media_by_content])
@@ -127,12 +148,12 @@ def add_sources(study: Study, sources: Sequence[Source]) -> list[tuple[Track, st
             outcome = f"added, {_extent(media)}"
             if (older := at_path.get(source.path.resolve())) and not older.removed:
                 outcome += f"; {older.name} had other content at this path, and keeps its codes"
-        elif not media.removed and _is_copy(study, media, source):
+            outcome += "".join(f"; {flaw}" for flaw in index.flaws)
+        elif not media.removed and _is_copy(study, media, source, saved=media.uuid in before):
             outcome = f"{source.path}: not added, as it is a copy of {media.name}"
             outcomes.append((track_of[media.uuid], outcome))
             continue
         else:
-            _check_same_kind(media, source)
             outcome = "already in the project"
             if media.removed or not _is_at(study, media, source.path):
                 outcome = "restored with its codes" if media.removed else f"found at {source.path}"
@@ -143,8 +164,9 @@ def add_sources(study: Study, sources: Sequence[Source]) -> list[tuple[Track, st
         if track is None or source.subject is not None:
             name = source.subject or media.name
             subject = subjects.setdefault(name, Subject(name))
+            name_of[subject.uuid] = name
         else:
-            subject = next(s for s in subjects.values() if s.uuid == track.subject)
+            subject = subjects[name_of[track.subject]]
         if options.group is not None:
             subject = subjects[subject.name] = replace(subject, group=_group_name(options.group))
         track = replace(track or Track(media.uuid, subject.uuid), subject=subject.uuid)
@@ -213,13 +235,13 @@ def _is_at(study: Study, media: Media, path: Path) -> bool:
     return study.locate(media).exists() and study.locate(media).samefile(path)
 
 
-def _is_copy(study: Study, media: Media, source: Source) -> bool:
+def _is_copy(study: Study, media: Media, source: Source, *, saved: bool = True) -> bool:
     """Whether the media is still intact elsewhere. Its old path may hold another video by now."""
     from faceau_gui.media.reader import open_reader
 
     if _is_at(study, media, source.path):
         return False
-    if media.uuid not in {saved.uuid for saved in study.all(Media)}:
+    if not saved:
         return True
     try:
         with open_reader(study.locate(media), study.frame_index(media)) as reader:
@@ -272,15 +294,11 @@ def _mean_rate(index: MediaIndex) -> float:
     return (len(index.times) - 1) / float(index.times[-1]) if index.times[-1] > 0 else 1.0
 
 
-def _check_same_kind(media: Media, source: Source) -> None:
+def _is_other_kind(media: Media, source: Source) -> bool:
     options, index = source.options, source.index
     asked = index.kind != "video" and (options.stills or options.fps is not None)
     differs = index.kind != media.kind or _mean_rate(index) != media.fps
-    if (asked and differs) or (options.cropped and not media.cropped):
-        raise FaceauError(
-            f"{source.path}: already added with other --stills, --fps or --cropped options,"
-            " which cannot be changed"
-        )
+    return (asked and differs) or (options.cropped and not media.cropped)
 
 
 def media_paths(study: Study, path: Path) -> dict[str, Any]:

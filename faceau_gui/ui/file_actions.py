@@ -161,6 +161,8 @@ class FileActions:
 
     def _inspected(self, found: tuple[list[adding.Source], list[str]]) -> None:
         session, (sources, refusals) = self._session, found
+        sources, unfit = adding.admissible(session.study, sources)
+        refusals = refusals + unfit
         if added := adding.add_sources(session.study, sources):
             session.open_track(added[0][0])
             session.said.emit("; ".join(outcome for _, outcome in added))

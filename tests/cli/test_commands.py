@@ -68,7 +68,7 @@ def faceau(capsys):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("add new/n.faceau a.mkv bad.mp4", "bad.mp4 is damaged"),
+        ("add new/n.faceau bad.mp4", "bad.mp4 is damaged"),
         ("add s.faceau gone.mp4", "gone.mp4 does not exist"),
         ("add gone.mp4 a.mkv", "gone.mp4: this names media, not a project"),
         ("add a.mkv images", "a.mkv: this names media, not a project"),
@@ -110,6 +110,17 @@ def test_bad_input_is_named_and_changes_nothing(capsys, line, message):
     assert run(line) == 1
     assert message in capsys.readouterr().err
     assert contents(Path()) == before
+
+
+def test_add_names_what_it_refuses_and_adds_the_rest(faceau, capsys):
+    write_clip(Path("b.mkv"), 2)
+    assert run("add s.faceau bad.mp4 a.mkv b.mkv none.mp4 --cropped --no-analysis") == 1
+    printed = capsys.readouterr()
+    assert printed.out == "b.mkv: added, 2 frames at 25 fps\n"
+    for cause in ("bad.mp4 is damaged", "none.mp4 does not", "a.mkv: already", "3 of 4 were not"):
+        assert cause in printed.err
+    names = [row["name"] for row in json.loads(faceau("info s.faceau --json").out)["media"]]
+    assert names == ["a.mkv", "b.mkv", "gone.mp4", "images"]
 
 
 def test_add_options_show_in_info(faceau):

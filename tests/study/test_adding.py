@@ -3,7 +3,6 @@ import shutil
 import cv2
 import pytest
 
-from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import State
 from faceau_gui.media.reader import open_reader
 from faceau_gui.study import adding
@@ -87,8 +86,9 @@ def test_renamed_images_are_found_again(study):
     for image in list(folder.iterdir()):
         image.rename(image.with_name(f"frame{image.name}"))
     folder = folder.rename(folder.with_name("moved"))
-    with pytest.raises(FaceauError, match="already added with other"):
-        add(study, folder, stills=True)
+    sources, _ = adding.inspect_sources([folder], adding.AddOptions(stills=True))
+    fit, (refusal,) = adding.admissible(study, sources)
+    assert not fit and "moved: already added with other" in refusal
     add(study, folder)
     assert shown(study, 1) == 10
 
