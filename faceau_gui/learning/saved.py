@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from faceau_gui import limits
 from faceau_gui.errors import FaceauError
 from faceau_gui.learning.inference import Array
 from faceau_gui.learning.recipe import DIMENSIONS, NETWORK_LAYERS, RECIPES, REGION_ROWS
@@ -46,6 +47,8 @@ class SavedModel:
     @classmethod
     def from_bytes(cls, data: bytes, source: object) -> "SavedModel":
         """`source` names the data in errors."""
+        if len(data) > limits.MODEL_BYTES:
+            raise FaceauError(f"{source}: too large to be a faceau model")
         try:
             arrays = load(data)
         except (SafetensorError, KeyError, ValueError):  # KeyError: a type that numpy lacks

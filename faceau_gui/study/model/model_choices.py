@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from faceau_gui import limits
 from faceau_gui.errors import FaceauError
 from faceau_gui.files import replacing
 from faceau_gui.learning.saved import SavedModel
 from faceau_gui.study.project import Study
 
 MODEL_SUFFIX = ".safetensors"
-_LARGEST_FILE = 16_000_000
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def checked_starter(study: Study, path: Path, encoder: str) -> Starter:
     try:
         if not path.is_file():
             raise FaceauError(f"{path}: there is no such file")
-        if path.stat().st_size > _LARGEST_FILE:
+        if path.stat().st_size > limits.MODEL_BYTES:
             raise FaceauError(f"{path}: too large to be a faceau model")
         data = path.read_bytes()
     except OSError as error:
