@@ -1,6 +1,7 @@
 """FACS notation: `[side]number[intensity]` joined by `+`, as in `1B+2B+L12C`."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -26,14 +27,15 @@ class Term:
 def parse(text: str) -> list[Term]:
     """Also reads `AU12`, `au 01`, lower case, and spaces or commas in place of `+`."""
     terms: list[Term] = []
+    sides: dict[int, list[str]] = defaultdict(list)
     for word in filter(None, SEPARATORS.split(re.sub(r"AU\s+", "AU", text.upper()))):
         match = _TERM.fullmatch(word)
         if match is None:
-            raise FaceauError(f"{word!r} is not FACS notation; write it like 1B+2B+L12C")
+            raise FaceauError(f"{word[:40]!r} is not FACS notation; write it like 1B+2B+L12C")
         term = Term(int(match[2]), match[1], match[3])
-        for other in terms:
-            if other.au == term.au and {other.side, term.side} != {"L", "R"}:
-                raise FaceauError(f"AU{term.au} is given twice; only L and R can go together")
+        if any({side, term.side} != {"L", "R"} for side in sides[term.au]):
+            raise FaceauError(f"AU{term.au} is given twice; only L and R can go together")
+        sides[term.au].append(term.side)
         terms.append(term)
     return terms
 

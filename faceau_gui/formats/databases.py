@@ -1,53 +1,69 @@
 """The label files of DISFA, BP4D and CK+. All three count frames from 1."""
 
 import re
-from collections.abc import Iterator, Mapping
-from itertools import groupby
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
+from faceau_gui import limits
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import INTENSITIES
+from faceau_gui.facs.labels import ABSENT, CELLS, PRESENT, UNKNOWN
 from faceau_gui.formats import numbers
 from faceau_gui.formats.entries import Entry, EventFile, Layout, Recording, Timing
-from faceau_gui.formats.table import Table, decoded, read_bytes
+from faceau_gui.formats.table import Table, as_utf8, check_lines, count_lines, read_bytes
 
 DISFA_NAME = re.compile(r"(.+)_au(\d{1,3})\.txt", re.IGNORECASE)
 CK_NAME = re.compile(r"((.+)_(\d{1,9}))_facs\.txt", re.IGNORECASE)
-_LARGEST_FILE = 2**25
+
+_Whole = NDArray[np.int64]
 
 
 def read_disfa(path: Path, layout: Layout) -> EventFile:
     if not (name := DISFA_NAME.fullmatch(path.name)):
         raise FaceauError(f"{path}: a DISFA file's name gives its AU, as in SN001_au12.txt")
-    cells: dict[int, str] = {}
-    for line, frame, level in _pairs(path, r"[,;\s]+", "frame,intensity"):
-        if level > len(INTENSITIES):
-            raise FaceauError(f"{path}, line {line}: the intensity is {level}; use 0–5")
-        cell = INTENSITIES[level - 1] if level >= layout.threshold else "0"
-        if cells.setdefault(frame, cell) != cell:
-            raise FaceauError(f"{path}, line {line}: frame {frame} is given twice")
-    entries = list(_runs(int(name[2]), cells, Recording(name[1], partial=True), layout))
+    lines, frames, levels = (
+        np.array(list(_pairs(path, r"[,;\s]+", "frame,intensity"))).reshape(-1, 3).T
+    )
+    if (wrong := levels > len(INTENSITIES)).any():
+        cause = f"the intensity is {levels[wrong][0]}; use 0–5"
+        raise FaceauError(f"{path}, line {lines[wrong][0]}: {cause}")
+    cells = np.where(levels >= layout.threshold, levels + PRESENT, ABSENT)
+    recording = Recording(name[1], partial=True)
+    entries = list(_runs(str(path), int(name[2]), lines, frames, cells, recording, layout))
     note = f"An intensity of {layout.threshold} or more is present, and a lower one absent."
     return EventFile(str(path), entries, [note], rest="stated")
 
 
 def is_bp4d_header(keys: list[str]) -> bool:
-    return keys[:3] == ["0", "1", "2"] and all(key.isdecimal() for key in keys if key)
+    return keys[:3] == ["0", "1", "2"] and all(re.fullmatch("[0-9]{0,3}", key) for key in keys)
 
 
 def read_bp4d(table: Table, path: Path, layout: Layout) -> EventFile:
     columns = {int(key): table.column(key) for key in table.keys[1:] if key}
-    lanes: dict[int, dict[int, str]] = {au: {} for au in columns}
-    for line, cells in table.rows():
-        frame = int(numbers.required_at(table, line, cells, 0, numbers.count))
+    parts = [np.zeros((2 + len(columns), 0), np.int64)]
+    for chunk in table.chunks():
+        part = [
+            np.array(chunk.lines),
+            numbers.values_in(table, chunk, 0, numbers.count, required=True),
+        ]
         for au, column in columns.items():
-            value = numbers.value_at(table, line, cells, column, numbers.count)
-            if value not in (0, 1, 9, None):
-                raise table.error(line, f"AU{au} is {value:g}; use 0, 1, or 9 for missing")
-            if value in (0, 1) and lanes[au].setdefault(frame, f"{value:g}") != f"{value:g}":
-                raise table.error(line, f"frame {frame} is given twice")
+            values = np.nan_to_num(numbers.values_in(table, chunk, column, numbers.count), nan=9)
+            if (wrong := (values != 0) & (values != 1) & (values != 9)).any():
+                cause = f"AU{au} is {values[wrong][0]:g}; use 0, 1, or 9 for missing"
+                raise table.error(chunk.lines[wrong.argmax()], cause)
+            part.append(np.where(values == 9, UNKNOWN, np.where(values, PRESENT, ABSENT)))
+        parts.append(np.array(part, np.int64))
+    lines, frames, *lanes = np.hstack(parts)
     recording = Recording(path.stem, partial=True)
-    entries = [entry for au, lane in lanes.items() for entry in _runs(au, lane, recording, layout)]
+    entries = [
+        entry
+        for au, cells in zip(columns, lanes, strict=True)
+        for entry in _runs(table.place, au, lines, frames, cells, recording, layout)
+    ]
     return EventFile(table.place, entries, rest="stated")
 
 
@@ -70,8 +86,11 @@ def read_ck(path: Path) -> EventFile:
 
 
 def _pairs(path: Path, separator: str, expected: str) -> Iterator[tuple[int, int, int]]:
-    for line, text in enumerate(decoded(path, read_bytes(path, _LARGEST_FILE)).splitlines(), 1):
-        if words := list(filter(None, re.split(separator, text.replace('"', "")))):
+    content = as_utf8(path, read_bytes(path, limits.LABEL_BYTES)).replace(b'"', b"")
+    check_lines(path, count_lines(content), limits.EVENT_LINES)
+    split = re.compile(separator).split
+    for line, text in enumerate(content.decode().splitlines(), 1):
+        if words := list(filter(None, split(text, 4))):
             try:
                 first, second = map(numbers.count, words)
                 if second < 0:
@@ -82,17 +101,32 @@ def _pairs(path: Path, separator: str, expected: str) -> Iterator[tuple[int, int
 
 
 def _runs(
-    au: int, cells: Mapping[int, str], recording: Recording, layout: Layout
+    place: str,
+    au: int,
+    lines: _Whole,
+    frames: _Whole,
+    cells: _Whole,
+    recording: Recording,
+    layout: Layout,
 ) -> Iterator[Entry]:
+    """`cells` index CELLS."""
     base = 1 if layout.frame_base is None else layout.frame_base
-    # Consecutive frames keep the same distance from their place in the list.
-    places = enumerate(sorted(cells.items()))
-    for (_, absent), run in groupby(places, lambda item: (item[1][0] - item[0], item[1][1] == "0")):
-        frames, texts = zip(*(item for _, item in run), strict=True)
+    lines, frames, cells = (column[cells != UNKNOWN] for column in (lines, frames, cells))
+    ordered, first, which = np.unique(frames, return_index=True, return_inverse=True)
+    if (clash := cells != cells[first][which]).any():
+        raise FaceauError(
+            f"{place}, line {lines[clash][0]}: frame {frames[clash][0]} is given twice"
+        )
+    cells = cells[first]
+    breaks = np.flatnonzero((np.diff(ordered) > 1) | np.diff(cells == ABSENT)) + 1
+    texts = np.frombuffer("".join(text or " " for text in CELLS).encode(), np.uint8)[
+        cells
+    ].tobytes()
+    for start, stop in pairwise([0, *breaks.tolist(), len(cells)] if len(cells) else []):
         yield Entry(
-            f"AU{au}{' absent' * absent}",
-            Timing(frames[0] - base, frames[-1] - base),
-            where=f"frame {frames[0]}",
-            grades="".join(texts).strip("01"),
+            f"AU{au}{' absent' if cells[start] == ABSENT else ''}",
+            Timing(int(ordered[start]) - base, int(ordered[stop - 1]) - base),
+            where=f"frame {ordered[start]}",
+            grades=texts[start:stop].decode().strip("01"),
             recording=recording,
         )

@@ -1,7 +1,6 @@
 """The output of OpenFace and py-feat: a machine's view of each frame, and never a code."""
 
 import re
-from array import array
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from faceau_gui.errors import FaceauError
 from faceau_gui.formats import numbers
 from faceau_gui.formats.entries import Layout
-from faceau_gui.formats.table import Table, text_at
+from faceau_gui.formats.table import Table, from_text
 
 OPENFACE = "OpenFace"
 _AU = re.compile(r"au ?0*(\d{1,3})(?: ([rc]))?")
@@ -61,22 +60,24 @@ def read(table: Table, tool: str, layout: Layout) -> list[Detections]:
     places += map(table.column, keys)
     keys = nose_keys + keys
     tops = [_OPENFACE_TOP if kind == "r" else 1 for _, kind in columns]
-    groups: dict[str, array[float]] = defaultdict(lambda: array("d"))
-    for line, cells in table.rows():
-        numbers.required_at(table, line, cells, frame, numbers.count)
-        row = [numbers.value_at(table, line, cells, place, numbers.number) for place in places]
-        for place, value, top in zip(places[-len(tops) :], row[-len(tops) :], tops, strict=True):
+    groups: dict[str, list[NDArray[np.float64]]] = defaultdict(list)
+    for chunk in table.chunks():
+        numbers.values_in(table, chunk, frame, numbers.count, required=True)
+        read = np.array([numbers.values_in(table, chunk, n, numbers.number) for n in places])
+        for place, column, top in zip(places[-len(tops) :], read[-len(tops) :], tops, strict=True):
             # Old versions of OpenFace overshoot their scale a little.
-            if value is not None and not -top < value <= top * (2 if top > 1 else 1):
-                raise table.error(line, f"{table.header[place or 0]} is {value:g}; use 0–{top}")
-        groups[text_at(cells, source)].extend(np.nan if value is None else value for value in row)
+            if (wrong := (column <= -top) | (column > top * (2 if top > 1 else 1))).any():
+                cause = f"{table.header[place or 0]} is {column[wrong][0]:g}; use 0–{top}"
+                raise table.error(chunk.lines[wrong.argmax()], cause)
+        for (name,), own in chunk.groups(source).items():
+            groups[from_text(name)].append(read[:, own])
     if not groups:
         raise FaceauError(f"{table.place}: there are no rows below the header")
     base = int(tool == OPENFACE) if layout.frame_base is None else layout.frame_base
     aus = sorted({au for au, _ in columns})
     found = []
     for media, values in groups.items():
-        data = dict(zip(keys, np.reshape(values, (-1, len(keys))).T, strict=True))
+        data = dict(zip(keys, np.hstack(values), strict=True))
         levels, scores = [], []
         for au in aus:
             kinds = (data.get(columns.get((au, kind), "")) for kind in ("r", "c", None))

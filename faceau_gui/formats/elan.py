@@ -12,13 +12,13 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
+from faceau_gui import limits
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.notation import parse
 from faceau_gui.facs.spans import Origin
 from faceau_gui.formats.entries import Entry, EventFile, Recording, Timing
 from faceau_gui.formats.table import read_bytes
 
-LARGEST_FILE = 2**26
 COMMENT_TYPE, ORIGIN_TYPE = "FACS comment", "FACS origin"
 
 _Times = tuple[float, float, bool]
@@ -26,14 +26,19 @@ _Times = tuple[float, float, bool]
 
 
 def read(path: Path) -> EventFile:
+    content = read_bytes(path, limits.ELAN_BYTES)
+    if content.count(b"<") + content.count(b"=") > limits.ELAN_PARTS:
+        raise FaceauError(
+            f"{path}: more than the limit of {limits.ELAN_PARTS:,} tags and attributes"
+        )
     try:
-        root = fromstring(read_bytes(path, LARGEST_FILE), forbid_dtd=True)
+        root = fromstring(content, forbid_dtd=True)
         if root.tag != "ANNOTATION_DOCUMENT":
             raise FaceauError(f"{path}: this is not an ELAN file")
         return EventFile(str(path), list(_entries(path, root)))
     except DefusedXmlException:
         raise FaceauError(f"{path}: it has a DOCTYPE, which ELAN never writes") from None
-    except (ParseError, ValueError, LookupError, RecursionError) as error:
+    except (ParseError, ValueError, LookupError, OverflowError, RecursionError) as error:
         raise FaceauError(f"{path}: this ELAN file is damaged ({error})") from error
 
 

@@ -163,7 +163,9 @@ def _titles(keys: list[str], chosen: Mapping[str, str]) -> dict[str, str]:
     free = [key for key in keys if key not in found.values()]
     for role, words in _TIME_TITLES.items():
         fits = (
-            k for k in free if re.fullmatch(rf"(frame |time )?({words})( (in )?({_ANY_UNIT}))*", k)
+            k
+            for k in free
+            if re.fullmatch(rf"(frame |time )?({words})( (in )?({_ANY_UNIT})){{,4}}", k)
         )
         found.setdefault(role, min(fits, key=lambda key: "frame" not in key, default=""))
     for role, titles in _TITLES.items():

@@ -2,11 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice, repeat
+from itertools import repeat
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,16 +13,14 @@ from numpy.typing import NDArray
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import SIDES
 from faceau_gui.facs.labels import ABSENT, CELLS, PRESENT, UNKNOWN, Cells
-from faceau_gui.formats.table import MISSING, Row, Table, as_text, from_text, write_table
+from faceau_gui.formats.table import MISSING, Chunk, Table, as_text, from_text, write_table
 
 _KEYS = ("media", "frame", "time", "subject")
-_AU_COLUMN = re.compile(r"au[ _]?0*(\d{1,3})(?:[ _](side|p|suggested|r|c))?")
+_AU_COLUMN = re.compile(r"au[ _]?0*(\d{1,3})(?:[ _](side|p|suggested|r|c))?", re.ASCII)
 _CODER_COLUMNS = ("coder", "rater", "annotator")
 _PY_FEAT_COLUMNS = ("facerectx", "facescore", "input")
 # R writes frame 100000 as 1e+05. A spreadsheet's 1.23E+05 has lost digits, so it does not match.
-_FRAME = re.compile(r"(\d{1,12})(?:[.,]0|\.00)?|(\d[eE]\+0\d)", re.ASCII)
-# Rows become arrays this many at a time, as a row of Python strings is twenty times the size.
-_CHUNK_ROWS = 2048
+_FRAME = re.compile(r"(\d{1,15})(?:[.,]0|\.00)?|(\d[eE]\+0\d)", re.ASCII)
 # R, pandas and spreadsheets have their own spellings of 0 and 1.
 _VALUES = (
     {text: value for value, text in enumerate(CELLS)}
@@ -31,7 +28,7 @@ _VALUES = (
     | dict.fromkeys(("0.0", "0,0", "0.00", "0,00", "FALSE"), ABSENT)
     | dict.fromkeys(("1.0", "1,0", "1.00", "1,00", "TRUE"), PRESENT)
 )
-_SIDES = {side: side for side in SIDES} | dict.fromkeys(MISSING, "")
+_SIDES = {side: ord(side) for side in SIDES} | dict.fromkeys(MISSING, 0)
 
 
 @dataclass(frozen=True)
@@ -68,20 +65,23 @@ def is_header(keys: list[str]) -> bool:
 
 
 def read(table: Table) -> FramesFile:
-    path, rows = table.place, table.rows()
+    path = table.place
     columns, ignored = _columns(path, table.header)
-    parts: dict[tuple[str, str], list[CodedRows]] = defaultdict(list)
+    parts: dict[tuple[str, ...], list[CodedRows]] = defaultdict(list)
     naming = [n for n, title in enumerate(table.header) if title.lower() in _CODER_COLUMNS]
     coders: set[str] = set()
-    while chunk := list(islice(rows, _CHUNK_ROWS)):
-        coders.update(cells[n].casefold() for n in naming[:1] for _, cells in chunk if cells[n])
+    for chunk in table.chunks():
+        coders.update(name.casefold() for n in naming[:1] for name in {*chunk.columns[n]} - {""})
         if len(coders) > 1:
             raise FaceauError(
                 f"{path}: column {table.header[naming[0]]} names several people, and a frames file"
                 " holds one coder's codes; save a file for each"
             )
-        for names, group in _by_track(columns, chunk).items():
-            parts[names].append(_parse(path, columns, *names, rows=group))
+        lines, (frames, lanes) = np.array(chunk.lines), _parse(table, columns, chunk)
+        for names, own in chunk.groups(columns.get("media"), columns.get("subject")).items():
+            cells = {au: Cells(lane.values[own], lane.sides[own]) for au, lane in lanes.items()}
+            media, subject = map(from_text, names)
+            parts[names].append(CodedRows(media, subject, lines[own], frames[own], cells))
     if not parts:
         raise FaceauError(f"{path}: there are no rows below the header")
     return FramesFile(path, list(map(_concatenate, parts.values())), ignored)
@@ -161,15 +161,6 @@ def _columns(path: str, header: list[str]) -> tuple[dict[str, int], list[str]]:
     return columns, ignored
 
 
-def _by_track(columns: dict[str, int], rows: list[Row]) -> dict[tuple[str, str], list[Row]]:
-    groups = defaultdict(list)
-    media, subject = columns.get("media"), columns.get("subject")
-    for line, cells in rows:
-        names = "" if media is None else cells[media], "" if subject is None else cells[subject]
-        groups[names].append((line, cells))
-    return groups
-
-
 def _concatenate(parts: list[CodedRows]) -> CodedRows:
     lanes = {
         au: Cells(
@@ -184,28 +175,28 @@ def _concatenate(parts: list[CodedRows]) -> CodedRows:
 
 
 def _parse(
-    path: str, columns: dict[str, int], media: str, subject: str, *, rows: list[Row]
-) -> CodedRows:
-    lines = np.array([line for line, _ in rows], np.int64)
-    table = list(zip(*(cells for _, cells in rows), strict=False))
+    table: Table, columns: dict[str, int], chunk: Chunk
+) -> tuple[NDArray[np.int64], dict[int, Cells]]:
+    def parsed(name: str, meaning: Callable[[str], int | None], allowed: str) -> NDArray[np.int64]:
+        texts = chunk.columns[columns[name]]
+        known = {text: meaning(text.upper()) for text in set(texts)}
+        if None in known.values():
+            bad = list(map(known.get, texts)).index(None)
+            raise table.error(chunk.lines[bad], f"{name} is {texts[bad][:40]!r}; {allowed}")
+        return np.fromiter(map(known.get, texts), np.int64, len(texts))
 
-    def parsed(name: str, meanings: Mapping[str, object], allowed: str) -> list[Any]:
-        texts = table[columns[name]]
-        values = list(map(meanings.get, map(str.upper, texts)))
-        if None in values:
-            bad = values.index(None)
-            raise FaceauError(f"{path}, line {lines[bad]}: {name} is {texts[bad]!r}; {allowed}")
-        return values
-
-    matches = filter(None, map(_FRAME.fullmatch, table[columns["frame"]]))
-    numbers = {match[0].upper(): int(match[1] or float(match[2])) for match in matches}
-    frames = np.array(parsed("frame", numbers, "use a whole number from 0, in digits only"))
+    frames = parsed("frame", _frame, "use a whole number from 0, in digits only")
     lanes = {}
     for name in columns:
         if name.startswith("AU") and not name.endswith("_side"):
-            lane = lanes[int(name[2:])] = Cells.unknown(len(rows))
-            lane.values[:] = parsed(name, _VALUES, "use 0, 1, A–E, X or an empty cell")
+            lane = lanes[int(name[2:])] = Cells.unknown(len(frames))
+            lane.values[:] = parsed(name, _VALUES.get, "use 0, 1, A–E, X or an empty cell")
             if (side := f"{name}_side") in columns:
-                lane.sides[:] = parsed(side, _SIDES, f"use one of {', '.join(SIDES)}")
-                lane.sides[lane.values < PRESENT] = ""
-    return CodedRows(from_text(media), from_text(subject), lines, frames, lanes)
+                letters = parsed(side, _SIDES.get, f"use one of {', '.join(SIDES)}")
+                lane.sides.view(np.uint32)[:] = letters * (lane.values >= PRESENT)
+    return frames, lanes
+
+
+def _frame(text: str) -> int | None:
+    match = _FRAME.fullmatch(text)
+    return int(match[1] or float(match[2])) if match else None

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from contextlib import suppress
 
-from faceau_gui.formats.table import MISSING, Table, from_text
+import numpy as np
+from numpy.typing import NDArray
 
-_PLAIN = re.compile(r"[-+]?(\d{1,15}([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?", re.ASCII)
+from faceau_gui.formats.table import MISSING, Chunk, Table, from_text
+
+_PLAIN = re.compile(r"[-+]?(\d{1,15}([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 # Only with both marks, or with spaces, is it certain which one groups the thousands.
 _GROUPED = re.compile(
     r"-?\d{1,3}(?:([.,])\d{3})+(?!\1)[.,]\d+|-?\d{1,3}(?:([ '’])\d{3})+([.,]\d+)?"
@@ -14,23 +17,28 @@ _GROUPED = re.compile(
 _CLOCK = re.compile(r"(?:(\d{1,3}):(?=[0-5]?\d:))?(\d{1,4}):([0-5]?\d(?:[.,]\d+)?)", re.ASCII)
 MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 _NOTHING = {*MISSING, "-", "–"}
+_LARGEST = 1e15  # a float holds every whole number below it
 
 Reader = Callable[[str], float]
 
 
-@lru_cache(maxsize=4096)  # a detector's millions of cells hold a few hundred values
 def number(text: str) -> float:
     """With a decimal point or a decimal comma. Raises ValueError."""
-    text = re.sub("[\xa0\u202f]", " ", from_text(text)).replace("−", "-")
-    if grouped := _GROUPED.fullmatch(text):
-        text = text.replace(grouped[1] or grouped[2], "")
+    if not _PLAIN.fullmatch(text):
+        text = re.sub("[\xa0\u202f]", " ", from_text(text)).replace("−", "-")
+        if grouped := _GROUPED.fullmatch(text):
+            text = text.replace(grouped[1] or grouped[2], "")
     if not _PLAIN.fullmatch(text):
         raise ValueError("use a number")
-    return float(text.replace(",", "."))
+    if abs(value := float(text.replace(",", "."))) >= _LARGEST:
+        raise ValueError("use a smaller number")
+    return value
 
 
 def count(text: str) -> float:
     """Frames or milliseconds, where 1.000 could be one or a thousand."""
+    if text.isascii() and text.isdigit() and len(text) < 15:
+        return float(text)
     if MAYBE_THOUSANDS.fullmatch(text) or not (value := number(text)).is_integer():
         raise ValueError("use a whole number, in digits only")
     return value
@@ -49,12 +57,7 @@ def value_at(
     table: Table, line: int, cells: Sequence[str], column: int | None, read: Reader = seconds
 ) -> float | None:
     """None for an empty cell or a missing column."""
-    if column is None or cells[column].upper() in _NOTHING:
-        return None
-    try:
-        return read(cells[column])
-    except ValueError as error:
-        raise table.error(line, f"{table.header[column]} is {cells[column]!r}; {error}") from None
+    return None if column is None else _value(table, line, column, cells[column], read)
 
 
 def required_at(
@@ -63,3 +66,31 @@ def required_at(
     if (value := value_at(table, line, cells, column, read)) is None:
         raise table.error(line, f"{table.header[column or 0]} is empty")
     return value
+
+
+def values_in(
+    table: Table, chunk: Chunk, column: int | None, read: Reader, *, required: bool = False
+) -> NDArray[np.float64]:
+    """`value_at` or `required_at` for a whole column of `number` or `count`, with NaN for None."""
+    if column is None:
+        return np.full(len(chunk.lines), np.nan)
+    texts = chunk.columns[column]
+    # With only these characters, `float` reads as we do, and is ten times as quick.
+    if not "".join(texts).encode().translate(None, b"0123456789" + b"+-.eE" * (read is number)):
+        with suppress(ValueError):
+            if np.abs(values := np.fromiter(map(float, texts), float)).max() < _LARGEST:
+                return values
+    known: dict[str, float | None] = {}
+    for line, text in zip(chunk.lines, texts, strict=True):
+        if text not in known:
+            known[text] = _value(table, line, column, text, read)
+            if required and known[text] is None:
+                raise table.error(line, f"{table.header[column]} is empty")
+    return np.array(list(map(known.get, texts)), float)
+
+
+def _value(table: Table, line: int, column: int, text: str, read: Reader) -> float | None:
+    try:
+        return None if text.upper() in _NOTHING else read(text)
+    except ValueError as error:
+        raise table.error(line, f"{table.header[column]} is {text[:40]!r}; {error}") from None

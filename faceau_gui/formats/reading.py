@@ -5,10 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from faceau_gui import limits
 from faceau_gui.errors import FaceauError
 from faceau_gui.formats import boris, databases, detectors, elan, events, frames, observer
 from faceau_gui.formats.entries import EventFile, Layout
-from faceau_gui.formats.table import TABLE_SUFFIXES, NoHeader, Row, Table, read_tables
+from faceau_gui.formats.table import TABLE_SUFFIXES, NoHeader, Row, Table, check_lines, read_tables
 from faceau_gui.progress import Progress, silent
 
 Source = frames.FramesFile | EventFile | detectors.Detections
@@ -85,7 +86,9 @@ def files_in(paths: Sequence[Path]) -> list[Path]:
     for path in paths:
         found = [path]
         if path.is_dir():
-            found = sorted(p for p in path.rglob("[!.~]*") if p.suffix.lower() in SUFFIXES)
+            found = sorted(
+                p for p in path.rglob("[!.~]*") if p.suffix.lower() in SUFFIXES and p.is_file()
+            )
         if not found:
             raise FaceauError(f"{path}: this folder holds no file to import")
         files += found
@@ -110,6 +113,8 @@ def _by_name(path: Path) -> str | None:
 
 
 def _read(kind: str, table: Table, path: Path, layout: Layout) -> Sequence[Source]:
+    by_frame = kind in ("frames", "openface", "py-feat")
+    check_lines(table.place, table.lines, limits.FRAME_LINES if by_frame else limits.EVENT_LINES)
     match kind:
         case "frames":
             return [frames.read(table)]

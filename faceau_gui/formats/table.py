@@ -10,21 +10,28 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 from charset_normalizer import from_bytes
+from numpy.typing import NDArray
 
+from faceau_gui import limits
 from faceau_gui.errors import FaceauError
 from faceau_gui.files import replacing
 from faceau_gui.formats import workbook
 
-LARGEST_FILE = 2**30
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 MISSING = ("", "NA", "N/A", "#N/A", "NAN", "<NA>", "NULL")
 """How R, pandas and spreadsheets spell an empty cell, in upper case."""
 _TITLE_ROWS = 200
-_TITLE_CHARACTERS = 2**17
+_TITLE_BYTES = 2**17
+# Rows become arrays this many cells at a time, as Python strings are twenty times the size.
+_CHUNK_CELLS = 2**15
 # Spreadsheets run a cell that starts with one of these as a formula.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+# An event has a letter for each frame in one cell, which can pass the module's own limit.
+csv.field_size_limit(limits.ROW_CHARACTERS)
 
 Row = tuple[int, list[str]]
 """A row's last line number, and its cells."""
@@ -32,6 +39,21 @@ Row = tuple[int, list[str]]
 
 class NoHeader(FaceauError):
     """The file is a table, but not of the kind that was looked for."""
+
+
+@dataclass(frozen=True)
+class Chunk:
+    lines: Sequence[int]
+    columns: Sequence[Sequence[str]]
+
+    def groups(self, *places: int | None) -> dict[tuple[str, ...], NDArray[np.intp]]:
+        """Which rows share their text in these columns. A missing column counts as empty."""
+        texts = (("",) * len(self.lines) if n is None else self.columns[n] for n in places)
+        keys = list(zip(*texts, strict=True))
+        numbers = {key: n for n, key in enumerate(dict.fromkeys(keys))}
+        which = np.fromiter(map(numbers.__getitem__, keys), np.intp)
+        rows = np.split(which.argsort(kind="stable"), np.bincount(which).cumsum()[:-1])
+        return dict(zip(numbers, rows, strict=True))
 
 
 @dataclass(frozen=True)
@@ -43,6 +65,11 @@ class Table:
     above: list[list[str]]
     header: list[str]
     below: Iterator[Row]
+    lines: int = 0  # of a text file; a workbook's are not known in advance
+
+    def __post_init__(self) -> None:
+        if len(self.header) > limits.COLUMNS:
+            raise FaceauError(f"{self.place}: more than the limit of {limits.COLUMNS:,} columns")
 
     @cached_property
     def keys(self) -> list[str]:
@@ -59,13 +86,23 @@ class Table:
         return None
 
     def rows(self) -> Iterator[Row]:
-        """The rows that are not empty, each at least as long as the header. Read them once."""
-        width = len(self.header)
-        for line, cells in self.below:
-            if any(cells[width:]):
-                raise self.error(line, "more cells than the header has columns")
-            if cells != self.header:  # files joined end to end repeat their header
-                yield line, cells + [""] * (width - len(cells))
+        """The rows that are not empty, each as long as the header. Read them once."""
+        header, width = self.header, len(self.header)
+        for row in self.below:
+            line, cells = row
+            if len(cells) != width:
+                if any(cells[width:]):
+                    raise self.error(line, "more cells than the header has columns")
+                cells[width:] = [""] * (width - len(cells))
+            if cells != header:  # files joined end to end repeat their header
+                yield row
+
+    def chunks(self) -> Iterator[Chunk]:
+        """The same rows, many at a time and by column, for files with a row per frame."""
+        rows = self.rows()
+        while some := list(islice(rows, _CHUNK_CELLS // len(self.header))):
+            lines, cells = zip(*some, strict=True)
+            yield Chunk(lines, list(zip(*cells, strict=True)))
 
     def error(self, line: int, cause: object) -> FaceauError:
         return FaceauError(f"{self.place}, line {line}: {cause}")
@@ -91,7 +128,7 @@ def read_tables(path: Path, is_header: Callable[[list[str]], object], expected: 
             above.append(cells)
         return None
 
-    content = read_bytes(path, LARGEST_FILE)
+    content = read_bytes(path, limits.TABLE_BYTES)
     if content.startswith(b"PK\x03\x04"):
         sheets = ((name, _sheet_rows(rows)) for name, rows in workbook.read_sheets(path, content))
         tables = [(name, found, rows) for name, rows in sheets if (found := find(rows))]
@@ -104,11 +141,13 @@ def read_tables(path: Path, is_header: Callable[[list[str]], object], expected: 
                 for name, (above, (_, header)), rows in tables
             ]
     else:
-        text = decoded(path, content)
+        text = as_utf8(path, content)
+        lines = count_lines(text)
         for delimiter in ",;\t|":
-            if found := find(_rows(path, text[:_TITLE_CHARACTERS], delimiter, 0)):
+            if found := find(_rows(path, text[:_TITLE_BYTES], delimiter, 0)):
                 above, (line, header) = found
-                return [Table(str(path), "", above, header, _rows(path, text, delimiter, line))]
+                below = _rows(path, text, delimiter, line)
+                return [Table(str(path), "", above, header, below, lines)]
     raise NoHeader(f"{path}: found no header row with {expected}")
 
 
@@ -145,21 +184,35 @@ def xml_text(text: str) -> str:
 
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
-        if path.stat().st_size > limit:
-            raise FaceauError(f"{path}: larger than the limit of {limit >> 20:,} MB")
-        return path.read_bytes()
+        if path.stat().st_size <= limit:
+            # A pipe or a device has no size, and may have no end.
+            with path.open("rb") as file, io.BytesIO() as content:
+                while content.tell() <= limit and content.write(file.read(limits.MB)):
+                    pass
+                if content.tell() <= limit:
+                    return content.getvalue()
     except OSError as error:
         raise FaceauError(f"{path}: {error.strerror}") from error
+    raise FaceauError(f"{path}: larger than the limit of {limit // limits.MB:,} MB")
 
 
-def decoded(path: Path, content: bytes) -> str:
+def as_utf8(path: Path, content: bytes) -> bytes:
     # Left to itself, the detector takes a short UTF-8 table with a Chinese name for Windows-1252.
     with suppress(UnicodeDecodeError):
-        return content.decode("utf-8-sig")
+        return content if content.isascii() else content.decode("utf-8-sig").encode()
     text = from_bytes(content, cp_isolation=["utf_16", "cp1252"]).best()
     if text is None:
         raise FaceauError(f"{path}: this is not a text table; save it as CSV UTF-8 or .xlsx")
-    return str(text)
+    return str(text).encode()
+
+
+def count_lines(text: bytes) -> int:
+    return max(text.count(b"\n"), text.count(b"\r"))
+
+
+def check_lines(place: object, lines: int, limit: int) -> None:
+    if lines > limit:
+        raise FaceauError(f"{place}: more than the limit of {limit:,} lines; split it")
 
 
 def _sheet_rows(rows: Iterator[list[str]]) -> Iterator[Row]:
@@ -169,14 +222,28 @@ def _sheet_rows(rows: Iterator[list[str]]) -> Iterator[Row]:
             yield line, cells
 
 
-def _rows(path: Path, text: str, delimiter: str, header_line: int) -> Iterator[Row]:
+def _rows(path: Path, text: bytes, delimiter: str, header_line: int) -> Iterator[Row]:
     """Strict below the header, where a quote that never closes would swallow every later row."""
-    lines = islice(io.StringIO(text, newline=""), header_line, None)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=header_line > 0)
-    line = header_line
+    # The search for the header may have cut the text inside a character.
+    file = io.TextIOWrapper(io.BytesIO(text), "utf-8", "replace", newline="")
+    line, room = header_line, limits.ROW_CHARACTERS
+
+    def lines() -> Iterator[str]:
+        nonlocal room
+        for _ in range(header_line):
+            file.readline(room)
+        while more := file.readline(room + 1):
+            if (room := room - len(more)) < 0:
+                raise FaceauError(
+                    f"{path}, line {line + 1}: a quotation mark is never closed, or the row is"
+                    f" longer than the limit of {limits.ROW_CHARACTERS:,} characters"
+                )
+            yield more
+
+    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=header_line > 0)
     try:
         for row in reader:
-            line = header_line + reader.line_num
+            line, room = header_line + reader.line_num, limits.ROW_CHARACTERS
             if any(cells := list(map(str.strip, row))):
                 yield line, cells
     except csv.Error as error:

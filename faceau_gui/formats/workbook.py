@@ -9,9 +9,9 @@ from datetime import time, timedelta
 from pathlib import Path
 from typing import Any
 
+from faceau_gui import limits
 from faceau_gui.errors import FaceauError
 
-LARGEST_UNPACKED = 2**28
 MOST_ROWS = 2**20
 LONGEST_CELL = 32_767
 
@@ -29,11 +29,9 @@ def read_sheets(path: Path, content: bytes) -> Iterator[tuple[str, Iterator[list
                 yield list(map(_shown, row))
 
     with _explained(path), warnings.catch_warnings(action="ignore"):
-        parts = zipfile.ZipFile(io.BytesIO(content)).infolist()
-        if sum(part.file_size for part in parts) > LARGEST_UNPACKED:
-            raise FaceauError(
-                f"{path}: unpacks to over {LARGEST_UNPACKED >> 20} MB; save it as CSV"
-            )
+        most = min(limits.WORKBOOK_BYTES, max(limits.MB, limits.PACKING_RATIO * len(content)))
+        if _unpacks_to_over(content, most):
+            raise FaceauError(f"{path}: unpacks to over {most // limits.MB} MB; save it as CSV")
         book = load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
     return ((s.title, rows(s)) for s in book.worksheets if s.sheet_state == "visible")
 
@@ -56,6 +54,20 @@ def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]
     for row in (header, *rows):
         sheet.append(list(map(cell, row)))
     book.save(path)
+
+
+def _unpacks_to_over(content: bytes, room: int) -> bool:
+    """Measured, since `zipfile` inflates a part before it cuts it to the size that was stated."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        for part in archive.infolist():
+            if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise ValueError("no spreadsheet packs its files this way")
+            part.file_size = room + 2 * limits.MB
+            with archive.open(part) as file:
+                while piece := file.read(limits.MB):
+                    if (room := room - len(piece)) < 0:
+                        return True
+    return False
 
 
 @contextmanager

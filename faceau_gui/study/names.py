@@ -11,6 +11,8 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.store.records import Media, Track
 from faceau_gui.study.project import Study
 
+_LONGEST_PATH = 4096
+
 
 def clean_name(name: str, what: str) -> str:
     """macOS spells accents in file names with two characters, and keyboards with one."""
@@ -22,7 +24,7 @@ def clean_name(name: str, what: str) -> str:
 
 def path_endings(path: str) -> list[str]:
     """`task1.mp4`, `p01/task1.mp4`, and so on up to the whole path."""
-    parts = PurePosixPath(path.replace("\\", "/").lstrip("/")).parts
+    parts = PurePosixPath(path[-_LONGEST_PATH:].replace("\\", "/").lstrip("/")).parts
     return ["/".join(parts[-count:]) for count in range(1, len(parts) + 1)]
 
 

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 from pympi import Eaf
 
+from faceau_gui import limits
 from faceau_gui.errors import FaceauError
 from faceau_gui.formats import elan, workbook
 from faceau_gui.media.index import MediaIndex
@@ -122,7 +123,7 @@ def test_refusals_name_the_file_and_the_cause_and_change_nothing(study, name, co
 
 def test_oversized_files_and_entities_in_a_workbook_are_refused(study, tmp_path, monkeypatch):
     with (tmp_path / "big.eaf").open("wb") as file:
-        file.truncate(elan.LARGEST_FILE + 1)
+        file.truncate(limits.ELAN_BYTES + 1)
     with pytest.raises(FaceauError, match="larger than the limit of 64 MB"):
         load(study, tmp_path / "big.eaf")
     workbook.write_sheet(tmp_path / "a.xlsx", ["onset", "offset", "au"], [[0.4, 0.8, 12]])
@@ -135,7 +136,7 @@ def test_oversized_files_and_entities_in_a_workbook_are_refused(study, tmp_path,
             new.writestr(name, old.read(name).replace(b"<worksheet", entity))
     with pytest.raises(FaceauError, match="not a readable"):
         load(study, tmp_path / "in.xlsx")
-    monkeypatch.setattr(workbook, "LARGEST_UNPACKED", 1000)
+    monkeypatch.setattr(limits, "WORKBOOK_BYTES", 1000)
     with pytest.raises(FaceauError, match="unpacks to over"):
         load(study, tmp_path / "a.xlsx")
 

@@ -21,7 +21,7 @@ _STATES = {str(state): state for state in State} | {
     **dict.fromkeys(("0", "no", "false", "not present"), State.ABSENT),
     "x": State.UNSCORABLE,
 }
-_AU_AND_WORDS = re.compile(r"([LR]?AU[ _]?\d{1,3}[A-E]?)[\W_]+?([^(@]*)([(@].*)?", re.IGNORECASE)
+_AU_AND_WORDS = re.compile(r"([LR]?AU[ _]?\d{1,3}[A-E]?)[\W_]+?([^(@]*)([(@].*)?", re.I | re.S)
 LIKE_NOTATION = re.compile(r"(AU|[LRUATB])?\s*\d", re.IGNORECASE)
 
 
