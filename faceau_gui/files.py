@@ -1,12 +1,21 @@
 """Finding shipped files and writing files safely."""
 
+import errno
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from faceau_gui.errors import FaceauError
+
+FREE_SPACE = "free some space and try again"
+ALLOW_WRITING = "allow writing there, or use a folder that you can write to"
+_ADVICE = {
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), FREE_SPACE),
+    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), ALLOW_WRITING),
+}
+_DRAFTS = f".{'[0-9a-f]' * 12}.part*"
 
 
 def resource(name: str) -> Path:
@@ -23,15 +32,25 @@ def writing(target: Path) -> Iterator[None]:
         target.parent.mkdir(parents=True, exist_ok=True)
         yield
     except OSError as error:
-        in_the_way = next((parent for parent in target.parents if parent.is_file()), None)
+        in_the_way = next(filter(os.path.isfile, target.parents), None)
         cause = f"{in_the_way} is not a folder" if in_the_way else error.strerror or error
-        raise FaceauError(f"{target}: cannot be written: {cause}") from error
+        advice = f"; {_ADVICE[error.errno]}" if error.errno in _ADVICE else ""
+        raise FaceauError(f"{target}: cannot be written: {cause}{advice}") from error
 
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Give a path to write to. It becomes `target` only once the block has finished."""
-    draft = target.with_name(f".{uuid.uuid4().hex[:12]}.part{target.suffix}")
+    if is_database(target):
+        raise FaceauError(f"{target}: this is a project or a backup, and is never written over")
+    with drafting(target) as draft:
+        yield draft
+
+
+@contextmanager
+def drafting(target: Path, folder: Path | None = None) -> Iterator[Path]:
+    """`replacing` for the store, which alone may replace a project. The draft is in `folder`."""
+    draft = (folder or target.parent) / f".{uuid.uuid4().hex[:12]}.part{target.suffix}"
     with writing(target):
         try:
             yield draft
@@ -40,3 +59,19 @@ def replacing(target: Path) -> Iterator[Path]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def delete_drafts(folder: Path) -> None:
+    """What a killed program left half written."""
+    with suppress(OSError):
+        for draft in folder.rglob(_DRAFTS):
+            draft.unlink()
+
+
+def is_database(path: Path) -> bool:
+    """Whether a file begins as a project does, whatever its name."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(15) == b"SQLite format 3"
+    return False

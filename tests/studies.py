@@ -37,5 +37,10 @@ def sql(path: Path, statement: str) -> list[tuple]:
         return connection.execute(statement).fetchall()
 
 
+def dump(path: Path) -> list[str]:
+    with closing(sqlite3.connect(path)) as connection:
+        return list(connection.iterdump())
+
+
 def contents(folder: Path) -> dict[Path, bytes | None]:
     return {path: path.read_bytes() if path.is_file() else None for path in folder.rglob("*")}

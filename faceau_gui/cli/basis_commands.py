@@ -9,6 +9,7 @@ from typer import BadParameter, Option, Typer
 from faceau_gui.cli.options import Models, Project
 from faceau_gui.cli.output import out, progress_bar, warn
 from faceau_gui.errors import FaceauError
+from faceau_gui.progress import Progress
 
 app = Typer()
 
@@ -39,7 +40,8 @@ def basis(
     """Draw GDONTF basis images, which show where an AU lives in the face."""
     from faceau_gui.formats.figures import check_suffix
     from faceau_gui.formats.table import write_table
-    from faceau_gui.study.batch import analyse_tracks
+    from faceau_gui.study import batch
+    from faceau_gui.study.exchange.exporting import refuse_to_overwrite
     from faceau_gui.study.explore import basis_pictures as pictures
     from faceau_gui.study.explore.basis_images import (
         BasisImages,
@@ -47,7 +49,6 @@ def basis(
         fit_basis_images,
         fit_every_au,
     )
-    from faceau_gui.study.project import Study
     from faceau_gui.study.snapshot import Snapshot
 
     if combinations and au is not None:
@@ -55,18 +56,18 @@ def basis(
     suffix = check_suffix(target, ".csv")
     every = au is None and not combinations
     settings = BasisSettings(rank, alpha, beta, orthogonality, seed)
-    with Study(project, writable=False) as study:
-        unfinished = not all(map(study.is_analysed, study.tracks))
+
+    def fitted(snapshot: Snapshot, progress: Progress) -> Sequence[BasisImages | None]:
+        if every:
+            return fit_every_au(snapshot, settings, progress)
+        return [fit_basis_images(snapshot, au, settings, progress)]
+
+    with batch.opened_for_analysis(project) as study, progress_bar() as progress:
+        refuse_to_overwrite(study, target)
         if au is not None and au not in (entry.au for entry in study.scheme):
             raise FaceauError(f"{project}: AU{au} is not among the study's AUs")
-    with Study(project, writable=unfinished) as study, progress_bar() as progress:
-        warn(analyse_tracks(study, study.tracks, progress, models))
-        snapshot = Snapshot.of(study)
-        found: Sequence[BasisImages | None] = (
-            fit_every_au(snapshot, settings, progress)
-            if every
-            else [fit_basis_images(snapshot, au, settings, progress)]
-        )
+        found, failures = batch.analysed(study, fitted, progress, models)
+    warn(failures)
     if not (fits := [fit for fit in found if fit]):
         needed = f"{'an AU' if every else f'AU{au}'} coded both present and absent"
         needed = "two combinations with every AU coded" if combinations else needed

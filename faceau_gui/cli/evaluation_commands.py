@@ -1,22 +1,24 @@
 """Commands that measure the model: its accuracy, and the work that it saves."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 from typer import Option, Typer
 
 from faceau_gui.cli.options import AsJson, Models, Project
-from faceau_gui.cli.output import out, progress_bar, warn
+from faceau_gui.cli.output import out, print_table, progress_bar, warn
 from faceau_gui.errors import FaceauError
 from faceau_gui.formats.figures import check_suffix
+from faceau_gui.progress import Progress
 
 if TYPE_CHECKING:
     from faceau_gui.study.snapshot import Snapshot
 
 app = Typer()
+Result = TypeVar("Result")
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Also draw a figure, as .png or .svg.")]
 
 
@@ -36,24 +38,24 @@ def evaluate(
     from faceau_gui.study.accuracy import evaluation_text as text
     from faceau_gui.study.accuracy.evaluation_plots import plot_evaluation
 
-    snapshot = _analysed(project, plot, models)
-    with progress_bar() as progress:
-        result = evaluation.evaluate(snapshot, by, progress)
+    result, title = _measured(
+        project, plot, models, lambda snapshot, report: evaluation.evaluate(snapshot, by, report)
+    )
     if plot:
-        plot_evaluation(result, plot, _title(project, snapshot))
+        plot_evaluation(result, plot, title)
     if as_json:
         print(json.dumps(asdict(result), indent=2))
         return
     out.print(text.held_out_line(result))
     if result.held_out.frames:
-        _print_table(text.HEADER, text.rows(result.held_out))
+        print_table(text.HEADER, text.rows(result.held_out))
         out.print(text.prior_line(result))
         for point in result.curve:
             out.print(f"Learning from {point.events:,.0f} events: mean F1 {point.mean_f1.text()}")
         out.print(f"{text.LEGEND} {text.CAUTION}\n")
     out.print(text.audit_line(result.audit))
     if result.audit.frames:
-        _print_table(text.HEADER, text.rows(result.audit))
+        print_table(text.HEADER, text.rows(result.audit))
     elif not result.audit.stretches:
         out.print("`faceau audit PROJECT --draw 20` draws one.")
 
@@ -113,21 +115,20 @@ def simulate(
     from faceau_gui.study.accuracy.evaluation_plots import plot_simulation
     from faceau_gui.study.accuracy.simulation_coder import COSTS
 
-    snapshot = _analysed(project, plot, models)
-    with progress_bar() as progress:
-        result = simulation.simulate(
-            snapshot, project.name, agreement, tolerance, queries, progress
-        )
+    def replay(snapshot: "Snapshot", progress: Progress) -> simulation.Simulation:
+        return simulation.simulate(snapshot, project.name, agreement, tolerance, queries, progress)
+
+    result, title = _measured(project, plot, models, replay)
     if result.coded_share < 1:
         warn([f"Only the coded {int(100 * result.coded_share)}% of {project.name} is replayed"])
     if plot:
-        plot_simulation(result, plot, _title(project, snapshot))
+        plot_simulation(result, plot, title)
     if as_json:
         print(json.dumps(asdict(result), indent=2))
         return
     learned = [(f"{p.labels:,}", f"{p.actions:,.0f}", f"{p.f1:.2f}") for p in result.learning]
     if learned:
-        _print_table(("Frames coded per AU", "Actions so far", "Mean F1 on the rest"), learned)
+        print_table(("Frames coded per AU", "Actions so far", "Mean F1 on the rest"), learned)
     hand, helped = result.by_hand, result.assisted
     out.print(f"\n{result.events:,} events; edges agree within {tolerance:g} s.")
     if not (hand.deeds and helped.deeds):
@@ -138,35 +139,29 @@ def simulate(
         for deed, cost in COSTS.items()
         if deed in hand.deeds or deed in helped.deeds
     ]
-    _print_table(("Deed", "Actions each", "By hand", "With the model"), deeds)
+    print_table(("Deed", "Actions each", "By hand", "With the model"), deeds)
     out.print(
         f"Agreement {agreement:g} takes {hand.actions:,.0f} actions by hand, and"
         f" {helped.actions:,.0f} with the model: {result.share_of_actions:.0%} as many."
     )
 
 
-def _analysed(project: Path, plot: Path | None, models: Path | None) -> "Snapshot":
-    """Only analysis writes, so an analysed project may be open in the window meanwhile."""
-    from faceau_gui.study.batch import analyse_tracks
-    from faceau_gui.study.project import Study
-    from faceau_gui.study.snapshot import Snapshot
+def _measured(
+    project: Path,
+    plot: Path | None,
+    models: Path | None,
+    measure: Callable[["Snapshot", Progress], Result],
+) -> tuple[Result, str]:
+    """The result, and a title for its plot."""
+    from faceau_gui.study import batch
+    from faceau_gui.study.exchange.exporting import refuse_to_overwrite
 
     if plot:
         check_suffix(plot)
-    with Study(project, writable=False) as study:
-        if all(map(study.is_analysed, study.tracks)):
-            return Snapshot.of(study)
-    with Study(project) as study, progress_bar() as progress:
-        warn(analyse_tracks(study, study.tracks, progress, models))
-        return Snapshot.of(study)
-
-
-def _title(project: Path, snapshot: "Snapshot") -> str:
-    return project.name + " (synthetic faces)" * any(t.media.synthetic for t in snapshot.tracks)
-
-
-def _print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """Never wrapped, so that a narrow terminal or a pipe loses nothing."""
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    for row in (header, *rows):
-        out.print("  ".join(map(str.ljust, row, widths)).rstrip())
+    with batch.opened_for_analysis(project) as study, progress_bar() as progress:
+        if plot:
+            refuse_to_overwrite(study, plot)
+        result, failures = batch.analysed(study, measure, progress, models)
+    warn(failures)
+    synthetic = any(study.media_of(track).synthetic for track in study.tracks)
+    return result, project.name + " (synthetic faces)" * synthetic

@@ -47,6 +47,7 @@ def dependencies(
         raise FaceauError("--minus-group needs --group, the group to subtract it from")
     with Study(project, writable=False) as study, progress_bar() as progress:
         picture = check_suffix(target, ".csv", ".tsv", ".txt") in FIGURE_SUFFIXES
+        exporting.refuse_to_overwrite(study, target)
         if not picture:
             exporting.check_table_target(study, target)
         request = DependencyRequest.of(

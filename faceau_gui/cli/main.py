@@ -14,9 +14,10 @@ from faceau_gui.cli import (
     model_commands,
     project_commands,
     reproduce_command,
+    safety_commands,
 )
 from faceau_gui.cli.output import errors
-from faceau_gui.errors import FaceauError
+from faceau_gui.study.log import explained, start_log
 
 app = typer.Typer(
     help="Code facial action units with a model that learns from you. `faceau-gui` is the window.",
@@ -33,14 +34,16 @@ app.add_typer(lab_commands.app)
 app.add_typer(explore_commands.app)
 app.add_typer(basis_commands.app)
 app.add_typer(reproduce_command.app)
+app.add_typer(safety_commands.app)
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows cannot spell every name, and the work is done by the time one is shown.
         sys.stdout.reconfigure(errors="backslashreplace")
+    start_log()
     try:
         app(prog_name="faceau")
-    except (FaceauError, OSError) as error:
-        errors.print(f"Error: {error}")
+    except Exception as error:
+        errors.print(f"Error: {explained(error)}")
         sys.exit(1)

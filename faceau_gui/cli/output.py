@@ -37,6 +37,13 @@ def progress_bar() -> Iterator[Progress]:
         yield report
 
 
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Never wrapped, so that a narrow terminal or a pipe loses nothing."""
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    for row in (header, *rows):
+        out.print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
 def warn(messages: Sequence[str]) -> None:
     for message in messages:
         errors.print(f"Warning: {message}")

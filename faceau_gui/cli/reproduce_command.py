@@ -90,6 +90,7 @@ def _on_project(
     from faceau_gui.study.accuracy import prior_report
     from faceau_gui.study.accuracy.prior_experiment import MISSING_PERCENT, run_experiment
     from faceau_gui.study.accuracy.protocols import PROTOCOLS, Protocol
+    from faceau_gui.study.exchange.exporting import refuse_to_overwrite
 
     run = partial(
         run_experiment,
@@ -99,6 +100,7 @@ def _on_project(
         seed=seed,
     )
     with batch.opened_for_analysis(project, encoder) as study, progress_bar() as progress:
+        refuse_to_overwrite(study, plot)
         result, failures = batch.analysed(study, run, progress, models)
     warn(failures)
     out.print("\n".join(prior_report.lines(result)))

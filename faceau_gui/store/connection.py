@@ -2,22 +2,41 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import sqlalchemy as sa
 
 from faceau_gui.errors import FaceauError
+from faceau_gui.files import ALLOW_WRITING, FREE_SPACE
 
 _CAUSES = {
-    sqlite3.SQLITE_NOTADB: "this is not a faceau project",
-    sqlite3.SQLITE_CORRUPT: "the file is damaged; restore it from a backup",
-    sqlite3.SQLITE_FULL: "the disk is full; free some space and try again",
-    sqlite3.SQLITE_READONLY: "the file or its folder is read-only",
+    sqlite3.SQLITE_FULL: f"the disk is full; {FREE_SPACE}",
+    sqlite3.SQLITE_READONLY: f"the file or its folder is read-only; {ALLOW_WRITING}",
     sqlite3.SQLITE_CANTOPEN: "the file cannot be opened; check its permissions and its folder's",
     sqlite3.SQLITE_IOERR: "the disk failed or is full; check it and try again",
     sqlite3.SQLITE_BUSY: "another program is using the file; try again",
 }
+
+
+class Damaged(FaceauError):
+    """The file cannot be used as a project. A backup may take its place."""
+
+    def __init__(self, path: Path, cause: str = "the file is damaged", otherwise: str = "") -> None:
+        """`otherwise` says what to do if there is no backup."""
+        self.cause = cause
+        advice = otherwise or "use another copy of it"
+        if any(backup_folder(path).glob("*.backup")):
+            advice = "restore a backup, with `faceau restore` or File ▸ Restore a backup"
+        super().__init__(f"{path}: {cause}; {advice}")
+
+
+def no_project(path: Path) -> Damaged:
+    return Damaged(path, "this is not a faceau project", "choose a .faceau file")
+
+
+def backup_folder(project: Path) -> Path:
+    return project.with_name(f"{project.name}-backups")
 
 
 def connect(path: Path, *, writable: bool, foreign_keys: bool = True) -> sa.Engine:
@@ -28,6 +47,7 @@ def connect(path: Path, *, writable: bool, foreign_keys: bool = True) -> sa.Engi
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute(f"PRAGMA foreign_keys = {foreign_keys}")
         connection.execute(f"PRAGMA query_only = {not writable}")
+        connection.execute("PRAGMA trusted_schema = OFF")
         return connection
 
     engine = sa.create_engine("sqlite://", creator=open_file, poolclass=sa.NullPool)
@@ -44,15 +64,13 @@ def transaction(engine: sa.Engine, path: Path) -> Iterator[sa.Connection]:
     try:
         with engine.begin() as connection:
             yield connection
-    except sa.exc.DBAPIError as error:
-        primary_code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
-        raise FaceauError(f"{path}: {_CAUSES.get(primary_code, error.orig)}") from error
-
-
-def is_database(path: Path) -> bool:
-    """Whether a file begins as a project does, whatever its name."""
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return file.read(15) == b"SQLite format 3"
-    return False
+    except (sa.exc.DBAPIError, sqlite3.Error) as error:
+        cause = getattr(error, "orig", error)
+        primary_code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
+        if primary_code == sqlite3.SQLITE_NOTADB:
+            raise no_project(path) from error
+        if primary_code == sqlite3.SQLITE_CORRUPT:
+            raise Damaged(path) from error
+        if not primary_code or primary_code == sqlite3.SQLITE_ERROR:  # bad text, a lost table
+            raise Damaged(path, f"the file is damaged ({str(cause)[:80]!r})") from error
+        raise FaceauError(f"{path}: {_CAUSES.get(primary_code, cause)}") from error

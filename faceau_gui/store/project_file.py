@@ -1,8 +1,10 @@
 """Reading and writing one project file."""
 
 import io
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+import logging
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,16 +12,18 @@ from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
-from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 from sqlalchemy.dialects.sqlite import insert
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Origin, Span, State, new_uuid
-from faceau_gui.files import writing
-from faceau_gui.store import schema
-from faceau_gui.store.connection import connect, transaction
+from faceau_gui.store import checks, schema
+from faceau_gui.store.backups import back_up_if_due
+from faceau_gui.store.connection import Damaged, connect, no_project, transaction
+from faceau_gui.store.lock import WriterLock
 from faceau_gui.store.records import Change, FaceBlock, Media, Record
+
+_BYTES_A_FRAME, _MOST_BLOCK_BYTES = 128, 2**16  # well above what is stored
 
 
 @dataclass(frozen=True)
@@ -42,17 +46,19 @@ class ProjectFile:
 
     def __init__(self, path: Path, *, writable: bool, create: bool = False) -> None:
         self.path = path
+        self.unsaved = ""  # why the last edit failed, if it did
+        self.backs_up = writable  # before the first edit; the window does it in a worker instead
         self._reading = connect(path, writable=False)
         self._writing = connect(path, writable=writable)
         self._shelved: dict[str, dict[str, Any]] = {}  # frames of undone media, for a redo
-        self._lock = FileLock(f"{path}.lock", blocking=False, thread_local=False)
+        self.lock = WriterLock(path)
         if path.is_dir():
             raise FaceauError(f"{path}: this is a folder, not a project file")
         if not create and not path.exists():
-            raise FaceauError(f"{path}: there is no such project")
+            raise Damaged(path, "there is no such project", "check the name")
         current = self._version(create) == schema.FORMAT_VERSION
         if writable or not current:
-            self._become_writer()
+            self.lock.acquire()
         try:
             if not current:
                 self._upgrade(create)
@@ -63,21 +69,24 @@ class ProjectFile:
             self.close()
 
     def close(self) -> None:
-        if self._lock.is_locked:
-            # Deleted while still held, so that it cannot be the next writer's lock that goes.
-            with suppress(OSError):
-                Path(self._lock.lock_file).unlink()
-            self._lock.release()
+        self.lock.release()
 
     def load(self) -> tuple[list[Record], list[FaceBlock]]:
-        with transaction(self._reading, self.path) as connection:
-
-            def rows(kind: Any, table: sa.Table) -> list[Any]:
-                query = sa.select(*(table.c[field.name] for field in fields(kind)))
-                return [kind(*row) for row in connection.execute(query.order_by(sa.text("rowid")))]
-
-            records = [row for entry in schema.RECORD_TABLES.items() for row in rows(*entry)]
-            return records, rows(FaceBlock, schema.face_block)
+        tables: dict[Any, sa.Table] = {**schema.RECORD_TABLES, FaceBlock: schema.face_block}
+        with checks.parsing(self.path), transaction(self._reading, self.path) as connection:
+            checks.check_rows(connection, self.path)
+            rows = {
+                kind: connection.execute(
+                    sa.select(*(table.c[f.name] for f in fields(kind))).order_by(sa.text("rowid"))
+                ).all()
+                for kind, table in tables.items()
+            }
+        # Outside the transaction, since a reader holds up the writer's edits.
+        blocks = [FaceBlock(*row) for row in rows.pop(FaceBlock)]
+        spans = [Span(*row) for row in rows.pop(Span)]
+        records = [kind(*row) for kind, found in rows.items() for row in found]
+        checks.check_values(records, self.path)
+        return records + spans, blocks
 
     def commit(
         self,
@@ -89,7 +98,7 @@ class ProjectFile:
         frames: Mapping[str, StoredFrames] | None = None,
     ) -> str:
         """Apply and log one edit, with the frames of any media that it adds. Returns its UUID."""
-        with transaction(self._writing, self.path) as connection:
+        with self._editing(description) as connection:
             of_media = [change for change in changes if isinstance(change.record, Media)]
             for media in (change.record.uuid for change in of_media if change.after is None):
                 gone = schema.frames.delete().where(schema.frames.c.media == media)
@@ -102,12 +111,14 @@ class ProjectFile:
                 connection.execute(schema.frames.insert(), row)
             for media in (c.record.uuid for c in of_media if reverts and c.before is None):
                 connection.execute(schema.frames.insert(), self._shelved[media])
+            if of_media:
+                checks.check_new_media(connection, self.path)
             return _log(connection, description, changes, coder, reverts)
 
     def log(self) -> list[LoggedEdit]:
         """Every edit, oldest first."""
         kinds = {table.name: kind for kind, table in schema.RECORD_TABLES.items()}
-        with transaction(self._reading, self.path) as connection:
+        with checks.parsing(self.path), transaction(self._reading, self.path) as connection:
             rows = connection.execute(schema.edit.select().order_by(schema.edit.c.number))
             edits = {row.uuid: LoggedEdit(row.uuid, row.time, []) for row in rows}
             for row in connection.execute(schema.change.select()):
@@ -116,10 +127,19 @@ class ProjectFile:
         return list(edits.values())
 
     def frames(self, media: str) -> StoredFrames:
-        with transaction(self._reading, self.path) as connection:
-            query = schema.frames.select().where(schema.frames.c.media == media)
-            row = connection.execute(query).one()
-        return StoredFrames(_unpack(row.arrays), row.files)
+        query = sa.select(schema.frames, schema.media.c.frame_count).join(schema.media)
+        with checks.parsing(self.path):
+            with transaction(self._reading, self.path) as connection:
+                row = connection.execute(query.where(schema.frames.c.media == media)).one()
+            arrays = checks.unpacked(
+                row.arrays, _MOST_BLOCK_BYTES + _BYTES_A_FRAME * row.frame_count
+            )
+            times = arrays["times"]
+            if times.shape != (row.frame_count,) or not np.isfinite(times).all():
+                raise ValueError("not a time for each frame")
+            if any(os.path.basename(name) != name for name in row.files):  # noqa: PTH119
+                raise ValueError("an image outside its folder")
+        return StoredFrames(arrays, row.files)
 
     def rename_images(self, media: str, files: Sequence[str]) -> None:
         """Record new file names for the same images."""
@@ -141,7 +161,25 @@ class ProjectFile:
         table = schema.face_block
         query = sa.select(table.c.arrays).where(table.c.track == track).order_by(table.c.first)
         with transaction(self._reading, self.path) as connection:
-            return [_unpack(packed)["boxes"] for packed in connection.scalars(query)]
+            blocks = connection.scalars(query).all()
+        with checks.parsing(self.path):
+            return [checks.unpacked(packed, _MOST_BLOCK_BYTES)["boxes"] for packed in blocks]
+
+    @contextmanager
+    def _editing(self, description: str) -> Iterator[sa.Connection]:
+        if self.backs_up:
+            self.backs_up = False
+            try:
+                back_up_if_due(self.path)
+            except FaceauError as error:
+                logging.getLogger(__name__).warning("No backup was made. %s", error)
+        try:
+            with transaction(self._writing, self.path) as connection:
+                yield connection
+        except FaceauError as error:
+            self.unsaved = f"{error}. Not saved: {description}"
+            raise FaceauError(self.unsaved) from error
+        self.unsaved = ""
 
     def _version(self, create: bool) -> str | None:
         if create and not self.path.exists():
@@ -152,8 +190,12 @@ class ProjectFile:
             if create and self.path.stat().st_size == 0:
                 return None
             if application != schema.APPLICATION_ID:
-                raise FaceauError(f"{self.path}: this is not a faceau project")
-            return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+                raise no_project(self.path)
+            checks.check_structure(connection, self.path)
+            version = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+        if version is None:
+            raise Damaged(self.path)
+        return version
 
     def _upgrade(self, create: bool) -> None:
         from faceau_gui.store.upgrade import upgrade  # Alembic is slow to import
@@ -168,14 +210,6 @@ class ProjectFile:
             if is_new:
                 self.path.unlink(missing_ok=True)
             raise
-
-    def _become_writer(self) -> None:
-        with writing(self.path):
-            try:
-                self._lock.acquire()
-            except Timeout:
-                message = "another window or command has it open; close that first"
-                raise FaceauError(f"{self.path}: {message}") from None
 
 
 def _apply(connection: sa.Connection, changes: Sequence[Change]) -> None:
@@ -241,7 +275,3 @@ def _pack(arrays: Mapping[str, NDArray[Any]]) -> bytes:
     packed = io.BytesIO()
     np.savez_compressed(packed, allow_pickle=False, **arrays)
     return packed.getvalue()
-
-
-def _unpack(packed: bytes) -> dict[str, NDArray[Any]]:
-    return dict(np.load(io.BytesIO(packed), allow_pickle=False))

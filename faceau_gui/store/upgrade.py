@@ -1,6 +1,5 @@
 """Creating the tables, and bringing an older project file to today's format."""
 
-import shutil
 from pathlib import Path
 
 from alembic import command
@@ -8,7 +7,8 @@ from alembic.config import Config
 from alembic.script import ScriptDirectory
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.files import replacing, writing
+from faceau_gui.files import writing
+from faceau_gui.store.backups import back_up
 from faceau_gui.store.connection import connect, transaction
 from faceau_gui.store.schema import APPLICATION_ID
 
@@ -25,9 +25,8 @@ def upgrade(path: Path, version: str | None, migrations: Path = MIGRATIONS) -> N
     else:
         known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
         if version not in known:
-            raise FaceauError(f"{path}: saved by a newer faceau-gui; upgrade to open it")
-        with replacing(path.with_name(f"{path.name}.format-{version}.backup")) as backup:
-            shutil.copyfile(path, backup)
+            raise FaceauError(f"{path}: saved by a newer faceau-gui; upgrade faceau-gui to open it")
+        back_up(path, "upgrade")
     # A batch migration drops and rebuilds tables, which foreign keys would refuse or cascade.
     with transaction(connect(path, writable=True, foreign_keys=False), path) as connection:
         config.attributes["connection"] = connection

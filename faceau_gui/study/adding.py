@@ -16,6 +16,7 @@ from faceau_gui.progress import Progress, silent
 from faceau_gui.store.project_file import ProjectFile, StoredFrames
 from faceau_gui.store.records import Change, Media, Record, Subject, Track
 from faceau_gui.study.names import clean_name, counted, path_endings
+from faceau_gui.study.places import trust_server_of
 from faceau_gui.study.project import SUFFIX, Study
 
 # Video that not every system's table of media types knows.
@@ -302,6 +303,7 @@ def _is_other_kind(media: Media, source: Source) -> bool:
 
 
 def media_paths(study: Study, path: Path) -> dict[str, Any]:
+    trust_server_of(path)
     try:
         relative = Path(os.path.relpath(path.parent.resolve() / path.name, study.path.parent))
     except ValueError:  # another Windows drive

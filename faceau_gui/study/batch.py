@@ -10,6 +10,7 @@ from faceau_gui.store.records import Track
 from faceau_gui.study.faces.analysis import AnalysisJob, analyse
 from faceau_gui.study.faces.cache import CacheMiss
 from faceau_gui.study.faces.pretrained import ModelUnavailable, Pretrained
+from faceau_gui.study.log import log
 from faceau_gui.study.model.model_choices import write_model
 from faceau_gui.study.model.queries import Query
 from faceau_gui.study.model.suggestions import Suggestions
@@ -101,3 +102,4 @@ def analysed(
             if str(miss) in damaged:
                 raise
             damaged.add(str(miss))
+            log.warning("%s, so they are made again", miss)

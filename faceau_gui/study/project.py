@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from faceau_gui.facs.codes import DEFAULT_PRESET, PRESETS, action_unit
 from faceau_gui.facs.spans import Span, in_order
+from faceau_gui.files import delete_drafts
 from faceau_gui.media.index import MediaIndex
 from faceau_gui.store.project_file import ProjectFile, StoredFrames
 from faceau_gui.store.records import (
@@ -28,6 +29,7 @@ from faceau_gui.store.records import (
     Subject,
     Track,
 )
+from faceau_gui.study import places
 from faceau_gui.study.faces.anchors import Anchors, unstamped
 from faceau_gui.study.faces.cache import BLOCK_FRAMES, Cache, FeatureBlock
 
@@ -61,6 +63,8 @@ class Study:
         self._face_blocks: dict[str, dict[int, FaceBlock]] = defaultdict(dict)
         self._current: dict[str, tuple[list[FaceBlock], list[FeatureBlock]]] = {}
         try:
+            if self.file.lock.after_crash:
+                delete_drafts(self.cache.folder)
             records, blocks = self.file.load()
             self._remember([Change(None, record) for record in records])
             for block in blocks:
@@ -127,9 +131,7 @@ class Study:
         return [span for (owner, _), lane in lanes if coder in (None, owner) for span in lane]
 
     def locate(self, media: Media) -> Path:
-        """The relative path comes first, so that a moved study folder just opens."""
-        beside = self.path.parent / media.relative_path
-        return beside if beside.exists() else Path(media.absolute_path)
+        return places.locate(self.path, media)
 
     def frame_index(self, media: Media) -> MediaIndex:
         stored = self.file.frames(media.uuid)

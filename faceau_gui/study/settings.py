@@ -23,6 +23,7 @@ def home() -> Path:
 class Settings:
     recent: list[str] = field(default_factory=list)
     models_folder: str = ""
+    servers: list[str] = field(default_factory=list)  # from which this user has added media
 
     @classmethod
     def load(cls) -> "Settings":

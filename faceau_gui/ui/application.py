@@ -1,15 +1,21 @@
 """Opening and switching projects: the welcome screen, and one window at a time."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.store.connection import is_database
+from faceau_gui.files import is_database
+from faceau_gui.store.backups import backups_of
+from faceau_gui.store.connection import Damaged
+from faceau_gui.store.restoring import restore
+from faceau_gui.study.log import explained
 from faceau_gui.study.project import SUFFIX, Study
 from faceau_gui.study.settings import remember_project
+from faceau_gui.ui.dialogs.backups import RestoreForm
 from faceau_gui.ui.dialogs.welcome import Welcome
 from faceau_gui.ui.file_actions import ask_save_name
 from faceau_gui.ui.window import MainWindow
@@ -76,20 +82,40 @@ class Application(QObject):
                 raise
         except FaceauError as error:
             self.report(error)
+            if isinstance(error, Damaged) and backups_of(path.resolve()):
+                self.choose_backup(path.resolve(), f"{path.name} cannot be opened: {error.cause}.")
             return
         remember_project(study.path)
         window.new_wanted.connect(self.choose_new)
         window.open_wanted.connect(self.choose_existing)
         window.welcome_wanted.connect(self.welcome)
+        window.safekeeping.restore_wanted.connect(self.choose_backup)
         self._replace_window(window)
         window.files.add(media)
+
+    def choose_backup(self, project: Path, why: str = "") -> None:
+        form = RestoreForm(self.window or self.welcome(), project, why)
+        form.accepted.connect(lambda: self.restore(project, form.chosen))
+        form.open()
+
+    def restore(self, project: Path, backup: Path) -> None:
+        """From the welcome screen, so that nothing has the project open."""
+
+        def restored(_: object) -> None:
+            self.open(project)
+            if isinstance(self.window, MainWindow):
+                self.window.session.said.emit("Restored. What it replaced is among the backups")
+
+        if isinstance(self.window, MainWindow):
+            self.window.safekeeping.backs_up_on_close = False
+        self.welcome().worker.submit("restore", partial(restore, project, backup), restored)
 
     def report(self, error: BaseException) -> None:
         window = self.window or self.welcome()
         if isinstance(window, MainWindow):
             window.session.report(error)
         else:
-            window.show_problem(str(error))
+            window.show_problem(explained(error))
 
     def _replace_window(self, window: MainWindow | Welcome) -> None:
         # The new one shows first, as Qt quits when no window is left.

@@ -1,16 +1,14 @@
 """The `faceau-gui` command."""
 
 import argparse
-import logging
 import os
 import signal
 import sys
-from contextlib import suppress
-from logging.handlers import RotatingFileHandler
+import threading
 from pathlib import Path
 from types import TracebackType
 
-from faceau_gui.study.settings import home
+from faceau_gui.study.log import explained, start_log
 
 
 def main() -> None:
@@ -20,7 +18,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.demo and arguments.paths:
         parser.error("--demo takes no project or media")
-    _start_log()
+    start_log()
     share_the_processor()
 
     from pyqtgraph.util.garbage_collector import GarbageCollector
@@ -42,6 +40,7 @@ def main() -> None:
         application.report(error)
 
     sys.excepthook = report
+    threading.excepthook = lambda failure: explained(failure.exc_value or RuntimeError())
     signal.signal(signal.SIGINT, lambda *_: qt.closeAllWindows())
     application.start(arguments.paths, arguments.demo)
     status = qt.exec()
@@ -55,11 +54,3 @@ def share_the_processor() -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     # Each Qt call gives up the interpreter, and waits this long for a busy worker to hand it back.
     sys.setswitchinterval(0.0005)
-
-
-def _start_log() -> None:
-    handlers: list[logging.Handler] = [logging.StreamHandler()] if sys.stderr else []
-    with suppress(OSError):
-        home().mkdir(parents=True, exist_ok=True)
-        handlers.append(RotatingFileHandler(home() / "faceau.log", "a", 2**20, 1, "utf-8"))
-    logging.basicConfig(handlers=handlers, format="%(asctime)s %(name)s: %(message)s")

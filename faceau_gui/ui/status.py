@@ -15,6 +15,8 @@ from faceau_gui.ui.widgets import ElidedLabel, label, row, tool_button, tooltip
 from faceau_gui.workers.worker import Worker
 
 _MESSAGE_MS = 3500
+_ALERT = "* {{ background: {}; color: white; border-radius: 4px }}"
+_RED, _AMBER = "#b3261e", "#8a5300"
 
 
 class Banner(QFrame):
@@ -32,13 +34,13 @@ class Banner(QFrame):
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.hide()
-        session.failed.connect(lambda text: self._show(text, "#b3261e"))
-        session.warned.connect(lambda text: self._show(text, "#8a5300"))
+        session.failed.connect(lambda text: self._show(text, _RED))
+        session.warned.connect(lambda text: self._show(text, _AMBER))
         session.editing.connect(self.hide)
         session.track_opened.connect(self.hide)
 
     def _show(self, text: str, ground: str) -> None:
-        self.setStyleSheet(f"* {{ background: {ground}; color: white; border-radius: 4px }}")
+        self.setStyleSheet(_ALERT.format(ground))
         self.text.setText(text)
         self.show()
 
@@ -83,7 +85,9 @@ class StatusBar(QStatusBar):
         self.chore = _Work(session.chores, actions["cancel_chore"])
         self._coder = tool_button(actions["coder"], "Coder")
         self.addWidget(self.hint, 1)
-        for widget in (self.chore, self.analysis, self.training):
+        self.unsaved = label(" The last edit was not saved ")
+        self.unsaved.setStyleSheet(_ALERT.format(_RED))
+        for widget in (self.unsaved, self.chore, self.analysis, self.training):
             self.addPermanentWidget(widget)
         self.addPermanentWidget(tool_button(actions["pause_training"]))
         self.addPermanentWidget(self._coder)
@@ -98,8 +102,17 @@ class StatusBar(QStatusBar):
         session.lanes_changed.connect(self._show_hint)
         for signal in (selection.changed, session.playback.sought, session.au_changed):
             signal.connect(self._show_hint)
+        session.failed.connect(self._show_unsaved)
+        session.editing.connect(self._show_unsaved)
+        self._show_unsaved()
         self._show_coder()
         self._show_hint()
+
+    def _show_unsaved(self) -> None:
+        """Unlike the banner, it stays until an edit has been saved again."""
+        why = self._session.study.file.unsaved
+        self.unsaved.setToolTip(tooltip(why))
+        self.unsaved.setVisible(bool(why))
 
     def _say(self, text: str) -> None:
         self.hint.show_text(text)

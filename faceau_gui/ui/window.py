@@ -26,6 +26,7 @@ from faceau_gui.ui.model.window import ModelWindow
 from faceau_gui.ui.panels.media_list import MediaList
 from faceau_gui.ui.panels.tabs import PanelTabs
 from faceau_gui.ui.player.player import Player
+from faceau_gui.ui.safekeeping import Safekeeping
 from faceau_gui.ui.selection import Selection
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.status import Banner, StatusBar
@@ -55,6 +56,7 @@ class MainWindow(QMainWindow):
         self.auditor = Auditor(session, selection, assistant)
         self.faces = FaceData(session)
         self.files = FileActions(self, session)
+        self.safekeeping = Safekeeping(self, session)
         self.choices = ModelChoices(self, session)
         self.commands = actions = ActionSet(self, command_table(self), session.reporting)
         self.player = Player(session, self.faces, editor, actions)
@@ -161,6 +163,7 @@ class MainWindow(QMainWindow):
                 window.close()
             self.hide()  # a worker may need a moment to notice that it should stop
             self.session.close()
+            self.safekeeping.close()
 
     def _dock(self, name: str, content: QWidget, area: Qt.DockWidgetArea) -> None:
         dock = self.docks[name] = QDockWidget(name)

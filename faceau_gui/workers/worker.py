@@ -109,6 +109,9 @@ class Worker(QThread):
             job.cancelled = True
         except Exception as error:
             callback, outcome = job.failed, error
+        except BaseException as error:  # a library's exit or panic must not end the thread
+            outcome = RuntimeError(repr(error)).with_traceback(error.__traceback__)
+            callback = job.failed
         self.post(lambda: self._finish(job, callback, outcome))
 
     def _finish(self, job: _Job, callback: Callable[[Any], object], outcome: object) -> None:

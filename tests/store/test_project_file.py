@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import State
 from faceau_gui.study.project import Study
-from tests.studies import contents, drawn, lane_of, new_study, sql
+from tests.studies import drawn, lane_of, new_study, sql
 
 KILLED_IN_A_WRITE = """
 import sys
@@ -47,7 +47,7 @@ def test_one_writer_and_any_readers(study):
         study.close()
         with pytest.raises(FaceauError, match="has it open"):
             Study(study.path)
-    assert list(contents(study.path.parent)) == [study.path]
+    assert not list(study.path.parent.glob("*.lock"))
 
 
 def test_a_full_disk_changes_neither_memory_nor_file(study):

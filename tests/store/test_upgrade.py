@@ -10,10 +10,11 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import State
 from faceau_gui.store import schema
 from faceau_gui.store import upgrade as upgrading
+from faceau_gui.store.backups import backups_of
 from faceau_gui.store.connection import connect
 from faceau_gui.store.upgrade import MIGRATIONS, upgrade
 from faceau_gui.study.project import Study
-from tests.studies import contents, drawn, lane_of, new_study, sql
+from tests.studies import contents, drawn, dump, lane_of, new_study, sql
 
 VERSION = schema.FORMAT_VERSION
 REBUILD_TRACK = f"""
@@ -62,13 +63,13 @@ def test_migrations_build_the_schema(path):
 
 
 def test_an_older_file_is_backed_up_and_keeps_its_child_rows(path, tmp_path, monkeypatch):
-    original, folder = path.read_bytes(), migrations(tmp_path)
+    original, folder = dump(path), migrations(tmp_path)
     monkeypatch.setattr(schema, "FORMAT_VERSION", "next")
     monkeypatch.setattr(upgrading, "upgrade", lambda *given: upgrade(*given, folder))
     # The reader upgrades, and must then let a writer in.
     with Study(path, writable=False), Study(path) as study:
         assert drawn(lane_of(study)) == "..111....."
-    assert path.with_name(f"study.faceau.format-{VERSION}.backup").read_bytes() == original
+    assert [dump(b.path) for b in backups_of(path) if b.reason == "upgrade"] == [original]
     assert sql(path, "SELECT note, version_num FROM track, alembic_version") == [(None, "next")]
 
 

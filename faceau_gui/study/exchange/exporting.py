@@ -78,9 +78,9 @@ def export_pictures(study: Study, media_name: str, numbers: Sequence[int], folde
     targets = {number: folder / f"{number}.png" for number in sorted(numbers)}
     if folder.is_dir() and any(map(folder.samefile, _sources(study))):
         raise FaceauError(f"{folder}: this is part of the study, and is never written to")
-    for number, target in targets.items():
+    for number in targets:
         media.require_frames(number)
-        refuse_to_overwrite(study, target)
+    refuse_to_overwrite(study, *targets.values())
     # No picture takes its name until all of them have been read.
     with (
         open_reader(study.locate(media), study.frame_index(media)) as reader,
@@ -97,13 +97,26 @@ def check_table_target(study: Study, path: Path) -> None:
         raise FaceauError(f"{path}: the name must end in {listing(TABLE_SUFFIXES, 'or')}")
 
 
-def refuse_to_overwrite(study: Study, target: Path) -> None:
-    if target.exists() and any(map(target.samefile, _sources(study))):
-        raise FaceauError(f"{target}: this is part of the study, and is never written over")
+def refuse_to_overwrite(study: Study, *targets: Path) -> None:
+    def identity(path: Path) -> tuple[int, int]:
+        return (status := path.stat()).st_dev, status.st_ino
+
+    existing = {identity(target): target for target in targets if target.exists()}
+    for folder in {target.resolve().parent for target in existing.values()}:
+        if target := next(
+            filter(None, map(existing.get, map(identity, _sources(study, folder)))), None
+        ):
+            raise FaceauError(f"{target}: this is part of the study, and is never written over")
 
 
-def _sources(study: Study) -> Iterator[Path]:
-    return filter(Path.exists, (study.path, *map(study.locate, study.all(Media))))
+def _sources(study: Study, folder: Path | None = None) -> Iterator[Path]:
+    """The project and its media, and the images in `folder` if that is one of them."""
+    paths = [study.path]
+    for media in study.all(Media):
+        paths.append(path := study.locate(media))
+        if folder and path.is_dir() and path.samefile(folder):
+            paths += [path / name for name in study.frame_index(media).files]
+    return filter(Path.exists, paths)
 
 
 def _write(

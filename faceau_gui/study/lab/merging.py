@@ -13,6 +13,7 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.facs.labels import runs
 from faceau_gui.facs.spans import Span, erase, new_uuid
 from faceau_gui.progress import Progress, silent
+from faceau_gui.store.backups import back_up
 from faceau_gui.store.project_file import StoredFrames
 from faceau_gui.store.records import (
     Anchor,
@@ -47,7 +48,13 @@ class MergePlan:
     boxes: Sequence[tuple[str, int, str, NDArray[np.float32]]]
     notes: Sequence[str]
 
+    def back_up(self, study: Study, progress: Progress = silent) -> None:
+        """`apply` does this too, and finds it done if a worker has been first."""
+        if self.changes:
+            back_up(study.path, "merge", progress)
+
     def apply(self, study: Study) -> None:
+        self.back_up(study)
         study.commit(f"Merge {self.source.name}", self.changes, frames=self.frames)
         for block in self.boxes:
             study.save_boxes(*block)

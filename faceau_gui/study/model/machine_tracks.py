@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Span
 from faceau_gui.learning.decoding import Prediction
 from faceau_gui.learning.inference import Array, logit
@@ -30,8 +31,12 @@ class Curve:
         return cls(*np.full((2, frames), np.nan, np.float32))
 
     @classmethod
-    def unpacked(cls, text: str) -> "Curve":
-        steps = np.frombuffer(zlib.decompress(base64.b64decode(text)), np.uint8).reshape(2, -1)
+    def unpacked(cls, text: str, frames: int) -> "Curve":
+        try:
+            data = zlib.decompressobj().decompress(base64.b64decode(text), 2 * frames + 1)
+            steps = np.frombuffer(data, np.uint8).reshape(2, frames)
+        except (ValueError, zlib.error) as error:
+            raise FaceauError("A machine track is damaged; remove it and import again") from error
         return cls(*np.where(steps == _UNKNOWN, np.nan, steps / _STEPS).astype(np.float32))
 
     def packed(self) -> str:
@@ -43,7 +48,7 @@ class Curve:
 def curves_of(item: TrackSnapshot) -> dict[tuple[str, int], Curve]:
     """By tool and AU."""
     return {
-        (machine.tool, int(au)): Curve.unpacked(text)
+        (machine.tool, int(au)): Curve.unpacked(text, item.media.frame_count)
         for machine in item.machine
         for au, text in machine.curves.items()
     }

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from faceau_gui.study.log import explained
 from faceau_gui.study.settings import Settings
 from faceau_gui.ui.theme import icon
 from faceau_gui.ui.widgets import TwoLines, column, hint, label, row
@@ -81,7 +82,7 @@ class Welcome(QWidget):
         self.setLayout(column(sides, row(self.message, self._bar, self._cancel), margin=24))
         self.worker.progressed.connect(self._working)
         self.worker.idle.connect(self._rest)
-        self.worker.failed.connect(lambda error: self.show_problem(str(error)))
+        self.worker.failed.connect(lambda error: self.show_problem(explained(error)))
         self._rest()
 
     def show_problem(self, text: str) -> None:

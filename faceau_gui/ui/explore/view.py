@@ -6,6 +6,7 @@ from pathlib import Path
 
 from faceau_gui.errors import NotHere
 from faceau_gui.formats.table import write_table
+from faceau_gui.study.exchange.exporting import refuse_to_overwrite
 from faceau_gui.study.explore.charts import Table
 from faceau_gui.study.model.queries import Query
 from faceau_gui.ui.assistant import Assistant
@@ -52,6 +53,7 @@ class View(Panel):
 
     def export(self, path: Path) -> None:
         self.require_content()
+        refuse_to_overwrite(self.session.study, path)
         if path.suffix.lower() in (".png", ".svg"):
             self.figure().save(path)
         else:

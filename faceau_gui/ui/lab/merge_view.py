@@ -60,7 +60,9 @@ class MergeView(ChoiceView):
 
         def plan(progress: Progress) -> MergePlan:
             with Study(project, writable=False) as copy:
-                return plan_merge(copy, paths[0], unnamed, progress)
+                found = plan_merge(copy, paths[0], unnamed, progress)
+                found.back_up(copy, progress)
+                return found
 
         def planned(found: MergePlan) -> None:
             if revision != study.revision:

@@ -1,0 +1,149 @@
+"""A project file may come from anyone, so it is checked before anything is built on it."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+from numpy.typing import NDArray
+
+from faceau_gui import limits
+from faceau_gui.errors import FaceauError
+from faceau_gui.facs.codes import HIGHEST_AU, INTENSITIES, SIDES
+from faceau_gui.facs.spans import UNGRADED
+from faceau_gui.store import schema
+from faceau_gui.store.connection import Damaged
+from faceau_gui.store.records import Conflict, MachineTrack, Merge, Setting
+
+_STORED_AS = {sa.Integer: "integer", sa.Boolean: "integer", sa.Float: "real"}
+_FRAMES = "(SELECT frame_count FROM track t JOIN media m ON m.uuid = t.media WHERE t.uuid = track)"
+_STRETCH = f"0 <= first AND first <= last AND last < {_FRAMES}"
+_AU = f"au BETWEEN 0 AND {HIGHEST_AU}"
+_RULES = {
+    "media": (
+        "kind IN ('video', 'sequence', 'stills')",
+        f"frame_count BETWEEN 1 AND {limits.FRAMES}",
+        # A frame's time takes 8 bytes, and deflate packs at most 1032 to 1.
+        "frame_count <= 129 * (SELECT length(arrays) FROM frames WHERE frames.media = uuid)",
+        f"width > 0 AND height > 0 AND width * height <= {limits.PIXELS}",
+        "fps BETWEEN 1e-9 AND 1e9",
+        "NOT instr(CAST(relative_path || absolute_path AS BLOB), x'00')",
+    ),
+    "track": (
+        "length(uuid) = 32 AND uuid NOT GLOB '*[^0-9a-f]*'",
+        "ifnull(neutral_frame, 0) + 1 BETWEEN 1 AND"
+        " (SELECT frame_count FROM media m WHERE m.uuid = track.media)",
+    ),
+    "scheme_entry": (_AU,),
+    "anchor": (
+        f"0 <= frame AND frame < {_FRAMES}",
+        "side > 0 AND max(abs(x), abs(y), side) < 1e6",
+    ),
+    "audit": (_STRETCH,),
+    "skip": (_STRETCH,),
+    "assignment": (_STRETCH,),
+    "conflict": (_STRETCH, _AU),
+    "span": (
+        _STRETCH,
+        _AU,
+        "apex IS NULL OR apex BETWEEN first AND last",
+        f"length(side) < 2 AND instr('{SIDES}', side)",
+        "length(intensity) IN (0, 1, last - first + 1)",
+        f"intensity NOT GLOB '*[^{INTENSITIES}{UNGRADED}]*'",
+    ),
+}
+
+
+def check_structure(connection: sa.Connection, path: Path) -> None:
+    """Refuse SQL of the file's own that reading or writing our tables would run."""
+    ours = {*schema.metadata.tables, "alembic_version"}
+    listed = "SELECT lower(type), lower(name), lower(sql) FROM sqlite_master"
+    computed = "SELECT 1 FROM pragma_table_xinfo(?) WHERE hidden"
+    for kind, name, text in connection.exec_driver_sql(listed).all():
+        if kind == "trigger" or (
+            name in ours
+            and (
+                not str(text).startswith("create table")
+                or connection.exec_driver_sql(computed, (name,)).first()
+            )
+        ):
+            raise Damaged(path, f"it holds SQL code that faceau did not write ({kind} {name})")
+
+
+def check_rows(connection: sa.Connection, path: Path) -> None:
+    for table in (*schema.RECORD_TABLES.values(), schema.face_block):
+        if problem := _bad_row(connection, table):
+            raise Damaged(path, f"the file is damaged: {problem}")
+
+
+def check_new_media(connection: sa.Connection, path: Path) -> None:
+    """What is saved must open again."""
+    if _bad_row(connection, schema.media):
+        raise FaceauError(f"{path}: the media's size, length or frame rate is beyond the limits")
+
+
+def check_values(records: Sequence[Any], path: Path) -> None:
+    """What SQL cannot see: the shape of the JSON in these records."""
+    with parsing(path):
+        for record in records:
+            if not _is_well_formed(record):
+                raise ValueError(type(record).__name__)
+
+
+@contextmanager
+def parsing(path: Path) -> Iterator[None]:
+    """Whatever goes wrong in decoding stored values means that they are damaged."""
+    try:
+        yield
+    except (
+        *(ValueError, TypeError, LookupError, AttributeError, EOFError, MemoryError, RuntimeError),
+        *(zipfile.BadZipFile, zlib.error, sa.exc.NoResultFound),
+    ) as error:
+        raise Damaged(path, "the file is damaged: a stored value cannot be read") from error
+
+
+def unpacked(packed: bytes, most_bytes: int) -> dict[str, NDArray[Any]]:
+    with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
+        if sum(member.file_size for member in arrays.zip.infolist()) > most_bytes:
+            raise ValueError("the arrays are larger than their frames need")
+        return dict(arrays)
+
+
+def _bad_row(connection: sa.Connection, table: sa.Table) -> str | None:
+    rules = [*_type_rules(table), *_RULES.get(table.name, ())]
+    holds = " AND ".join(f"({rule})" for rule in rules)
+    query = f'SELECT rowid FROM "{table.name}" WHERE ({holds}) IS NOT 1 LIMIT 1'
+    if (row := connection.exec_driver_sql(query).scalar()) is not None:
+        return f"row {row} of its {table.name} table holds an impossible value"
+    return None
+
+
+def _type_rules(table: sa.Table) -> Iterator[str]:
+    for column in table.columns:
+        name = f'"{table.name}"."{column.name}"'
+        if not isinstance(column.type, sa.JSON | sa.LargeBinary):
+            rule = f"typeof({name}) = '{_STORED_AS.get(type(column.type), 'text')}'"
+            for key in column.foreign_keys:
+                rule += f' AND {name} IN (SELECT uuid FROM "{key.column.table.name}")'
+            yield f"{name} IS NULL OR {rule}" if column.nullable else rule
+
+
+def _is_well_formed(record: Any) -> bool:
+    match record:
+        case Setting(name="exclusive"):
+            return all(list(map(type, pair)) == [int, int] for pair in record.value)
+        case MachineTrack():
+            curves = record.curves.items()
+            return all(0 <= int(au) <= HIGHEST_AU and type(text) is str for au, text in curves)
+        case Merge():
+            lanes = record.edits.items()
+            return all(key.split()[2].isdigit() and type(edits) is dict for key, edits in lanes)
+        case Conflict():
+            ends = ((span["first"], span["last"]) for span in record.spans)
+            return all(0 <= first <= last < limits.FRAMES for first, last in ends)
+    return True
