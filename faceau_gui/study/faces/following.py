@@ -4,7 +4,7 @@ These only record the choice. The boxes that it outdates are redone by the next 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -46,12 +46,22 @@ def add_person(study: Study, track: Track, frame: int, box: ArrayLike, subject: 
 
 def track_boxes(study: Study, track: Track) -> NDArray[np.float32]:
     """The steady box of every frame; NaN where the face is lost or not tracked yet."""
+    return boxes_job(study, track)()
+
+
+def boxes_job(study: Study, track: Track) -> Callable[[], NDArray[np.float32]]:
+    """`track_boxes`, as a job for any thread."""
     media, anchors = study.media_of(track), study.anchors(track.uuid)
-    rows = np.full((media.frame_count, COLUMNS), np.nan, np.float32)
-    for first, (block, saved) in study.saved_boxes(track.uuid).items():
-        if block.stamp == anchors.stamp(first):
-            rows[first : first + len(saved)] = saved
-    return crop_boxes(media, [rows])
+    read = study.box_reader(track.uuid)
+
+    def job() -> NDArray[np.float32]:
+        rows = np.full((media.frame_count, COLUMNS), np.nan, np.float32)
+        for first, (block, saved) in read().items():
+            if block.stamp == anchors.stamp(first):
+                rows[first : first + len(saved)] = saved
+        return crop_boxes(media, [rows])
+
+    return job
 
 
 def _anchor(study: Study, track: Track, frame: int, box: ArrayLike, whole: bool) -> Anchor:
