@@ -152,9 +152,19 @@ class Study:
 
     def saved_boxes(self, track: str) -> dict[int, tuple[FaceBlock, NDArray[np.float32]]]:
         """Each saved block by its first frame, including those that an anchor has outdated."""
-        blocks = self._face_blocks[track]
-        rows = {FaceBlock.checksum_of(boxes): boxes for boxes in self.file.boxes(track)}
-        return {n: (b, rows[b.checksum]) for n, b in blocks.items() if b.checksum in rows}
+        return self.box_reader(track)()
+
+    def box_reader(
+        self, track: str
+    ) -> Callable[[], dict[int, tuple[FaceBlock, NDArray[np.float32]]]]:
+        """`saved_boxes`, as a job for any thread."""
+        blocks = dict(self._face_blocks[track])
+
+        def read() -> dict[int, tuple[FaceBlock, NDArray[np.float32]]]:
+            rows = {FaceBlock.checksum_of(boxes): boxes for boxes in self.file.boxes(track)}
+            return {n: (b, rows[b.checksum]) for n, b in blocks.items() if b.checksum in rows}
+
+        return read
 
     def frames_tracked(self, track: Track) -> int:
         """How many frames from the start have boxes, or known gaps, that are up to date."""
