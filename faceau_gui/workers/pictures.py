@@ -48,4 +48,6 @@ class Pictures(QObject):
                 self._reader = self._reader or open_reader(*self._source)
                 return self._reader.read(frame)
             except FaceauError as error:
+                if self._reader is None:
+                    return FaceauError(f"{error}\nIf it has moved: File ▸ Find missing media")
                 return error
