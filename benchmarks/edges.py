@@ -17,7 +17,8 @@ from faceau_gui.learning.edges import CodedEvent, Convention, activation, find_e
 from faceau_gui.practice.script import write_script
 from faceau_gui.study.adding import AddOptions, add_sources, inspect_sources
 from faceau_gui.study.batch import analyse_tracks, train
-from faceau_gui.study.exchange.importing import import_frames
+from faceau_gui.study.exchange.import_plan import ImportOptions
+from faceau_gui.study.exchange.importing import import_files
 from faceau_gui.study.faces.movement import propose_event
 from faceau_gui.study.practice import practice_project
 from faceau_gui.study.project import Study
@@ -120,12 +121,12 @@ def talker_lines(study: Study, shared: Path) -> list[str]:
         shared / "model-labels" / f"{Path(study.media_of(track).name).stem}.csv"
         for track in study.tracks
     ]
-    import_frames(study, files, coder="Model")
+    import_files(study, files, ImportOptions(coder="Model"))
     items = Snapshot.of(study).tracks
     study.undo()
     errors = []
     for fold in (0, 1):
-        import_frames(study, files[1 - fold :: 2], coder="Model")
+        import_files(study, files[1 - fold :: 2], ImportOptions(coder="Model"))
         suggestions = train(study)[0]
         study.undo()
         for item in items[fold::2]:

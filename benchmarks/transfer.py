@@ -14,7 +14,8 @@ from faceau_gui.practice.script import expressions, write_script
 from faceau_gui.study.accuracy.evaluation import suggested_frames
 from faceau_gui.study.adding import AddOptions, add_sources, inspect_sources
 from faceau_gui.study.batch import analyse_tracks
-from faceau_gui.study.exchange.importing import import_frames
+from faceau_gui.study.exchange.import_plan import ImportOptions
+from faceau_gui.study.exchange.importing import import_files
 from faceau_gui.study.model.model_choices import Starter
 from faceau_gui.study.model.training import Trainer
 from faceau_gui.study.practice import practice_project
@@ -30,7 +31,7 @@ def run(shared: Path) -> Iterator[str]:
     with TemporaryDirectory() as folder:
         with Study(Path(folder) / "real.faceau", create=True) as study:
             add_sources(study, inspect_sources(videos, AddOptions())[0])
-            import_frames(study, tables)
+            import_files(study, tables, ImportOptions())
             yield from real(study)
         with Study(practice_project(Path(folder))) as study:
             yield from drawn(study)

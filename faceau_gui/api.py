@@ -20,6 +20,7 @@ __all__ = ["FaceauError", "Project", "open_project"]
 
 _INTENSITY = pd.CategoricalDtype(list(INTENSITIES), ordered=True)
 _SIDE = pd.CategoricalDtype(list(SIDES))
+_SIDE_CODES = np.array([SIDES.find(chr(letter)) for letter in range(128)], np.int8)
 
 
 def open_project(path: str | PathLike[str]) -> "Project":
@@ -82,7 +83,9 @@ class Project:
             columns |= {
                 f"AU{au}": pd.arrays.IntegerArray(present.astype(np.int8), unknown),
                 f"AU{au}_intensity": pd.Categorical.from_codes(grades, dtype=_INTENSITY),
-                f"AU{au}_side": pd.Series(cells.sides).mask(cells.sides == "").astype(_SIDE),
+                f"AU{au}_side": pd.Categorical.from_codes(
+                    _SIDE_CODES[cells.sides.view(np.uint32)], dtype=_SIDE
+                ),
                 f"AU{au}_unscorable": cells.values == UNSCORABLE,
             }
         return pd.DataFrame(columns)

@@ -129,7 +129,6 @@ def export(
     models: Models = None,
 ) -> None:
     """Write codes: a row for every frame, an events table, or a file for ELAN or BORIS."""
-    from faceau_gui.study import batch
     from faceau_gui.study.coding import coder_for, coders_with_codes
     from faceau_gui.study.exchange import event_export, exporting
     from faceau_gui.study.names import TrackFinder, counted, listing
@@ -153,6 +152,8 @@ def export(
         elif kind not in (None, "frames"):
             raise FaceauError("Suggestions are not codes, so they are written only as frames")
         else:
+            from faceau_gui.study import batch
+
             if (found := batch.saved_suggestions(study)) is None:
                 with Study(project) as writer:
                     found, failures = batch.train(writer, progress, models)

@@ -1,10 +1,11 @@
 """Commands for a study with several coders."""
 
 import json
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from rich.table import Table
+from rich.cells import cell_len
 from typer import Argument, BadParameter, Option, Typer
 
 from faceau_gui.cli.options import AsJson, Project
@@ -53,7 +54,7 @@ def assign(
     if share is not None and share < 1:
         raise FaceauError(f"--share is a percentage from 1 to 100, not {share:g}")
     with Study(project) as study:
-        named = {TrackFinder(study).find_media(name).uuid for name in media or ()}
+        named = {found.uuid for found in map(TrackFinder(study).find_media, media or ())}
         tracks = [track for track in study.tracks if not named or track.media in named]
         if remove:
             assignments.unassign(study, person := require_coder(study, coder), tracks)
@@ -197,8 +198,8 @@ def _list_conflicts(study: "Study") -> bool:
 
     for number, conflict in enumerate(found := open_conflicts(study), 1):
         media, coder, au, frames, ours, theirs, source = describe_conflict(study, conflict).values()
-        out.print(f"Conflict {number}: {media}, {coder}, {au}, frames {frames}")
-        out.print(f"  ours: {ours}\n  theirs, from {source}: {theirs}")
+        place = f"Conflict {number}: {media}, {coder}, {au}, frames {frames}"
+        out.print(f"{place}\n  ours: {ours}\n  theirs, from {source}: {theirs}")
     if found:
         out.print(
             "Both versions are kept. Choose with `faceau conflicts PROJECT [N]... --keep"
@@ -209,10 +210,13 @@ def _list_conflicts(study: "Study") -> bool:
 
 def _show(sheet: "Sheet") -> None:
     """As wide as it needs to be: a figure that is cut short would be a wrong one."""
-    table = Table(*sheet.header, box=None, pad_edge=False)
-    for column in table.columns[sheet.labels :]:
-        column.justify = "right"
-    for row in sheet.rows:
-        table.add_row(*row)
-    table.width = out.measure(table, options=out.options.update_width(10_000)).maximum
-    out.print(*[table] * bool(sheet.rows), sheet.note)
+    rows = [sheet.header, *sheet.rows] if sheet.rows else []
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(column: int, cell: str) -> str:
+        room = " " * (widths[column] - cell_len(cell))
+        return cell + room if column < sheet.labels else room + cell
+
+    # rich's own tables take a second for every few hundred rows.
+    lines = ["  ".join(starmap(padded, enumerate(row))) for row in rows]
+    out.print("\n".join([*lines, sheet.note]))

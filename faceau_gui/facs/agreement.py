@@ -69,11 +69,13 @@ def forgiven(present: Mask, times: NDArray[np.float64], tolerance: float) -> Mas
 
     There are only two values, so that is where both coders have both within the window.
     """
-    low = np.searchsorted(times, times - tolerance - _SLACK)
-    high = np.searchsorted(times, times + tolerance + _SLACK, "right")
+    differ = present[0] != present[1]
+    low = np.searchsorted(times, times[differ] - tolerance - _SLACK)
+    high = np.searchsorted(times, times[differ] + tolerance + _SLACK, "right")
     totals = np.pad(present.cumsum(1), ((0, 0), (1, 0)))
     near = totals[:, high] - totals[:, low]
-    return (present[0] != present[1]) & ((near > 0) & (near < high - low)).all(0)
+    differ[differ] = ((near > 0) & (near < high - low)).all(0)
+    return differ
 
 
 def kappa(presence: Counts, forgiven: int = 0) -> Figure:

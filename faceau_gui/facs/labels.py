@@ -25,7 +25,9 @@ UNKNOWN, ABSENT, UNSCORABLE, PRESENT = range(4)
 
 _STATE_CELL = {State.ABSENT: ABSENT, State.UNSCORABLE: UNSCORABLE, State.PRESENT: PRESENT}
 _CELL_STATE = {cell: state for state, cell in _STATE_CELL.items()}
-_GRADES = UNGRADED + INTENSITIES
+_GRADES = (UNGRADED + INTENSITIES).encode()
+_LEVELS = bytes.maketrans(_GRADES, bytes(range(len(_GRADES))))
+_LETTERS = bytes.maketrans(bytes(range(PRESENT, len(CELLS))), _GRADES)
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,10 @@ class Cells:
         for span in lane:
             values = cells.values[span.first : span.last + 1]
             cells.sides[span.first : span.last + 1] = np.where(values, "A", span.side)
-            grades = np.array([_GRADES.index(grade) for grade in span.intensity or UNGRADED])
-            values[:] = np.maximum(values, _STATE_CELL[span.state] + grades)
+            grades = np.frombuffer(
+                (span.intensity or UNGRADED).encode().translate(_LEVELS), np.int8
+            )
+            np.maximum(values, _STATE_CELL[span.state] + grades, out=values)
         return cells
 
     def spans(self, like: Span, *, stills: bool = False) -> list[Span]:
@@ -63,9 +67,7 @@ class Cells:
             state = _CELL_STATE[int(states[first])]
             span = Span(like.track, like.coder, like.au, first, stop - 1, state, like.origin)
             if state is State.PRESENT:
-                grades = "".join(
-                    _GRADES[cell - PRESENT] for cell in self.values[first:stop].tolist()
-                )
+                grades = self.values[first:stop].tobytes().translate(_LETTERS).decode()
                 span = replace(span, side=str(self.sides[first]), intensity=compact_grades(grades))
             lane.append(span)
         return lane

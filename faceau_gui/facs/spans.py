@@ -93,7 +93,7 @@ class Span:
 
 def compact_grades(grades: str) -> str:
     """The shortest `Span.intensity` for a letter or "-" per frame."""
-    return grades if len(set(grades)) > 1 else grades[:1].replace(UNGRADED, "")
+    return grades if grades.count(grades[:1]) < len(grades) else grades[:1].replace(UNGRADED, "")
 
 
 def gaps(stretch: Stretch, taken: Iterable[Stretch]) -> list[Stretch]:

@@ -131,7 +131,9 @@ def _with_playlists(entries: list[Entry]) -> list[Entry]:
     for entry in sorted(entries, key=lambda entry: entry.seconds.onset if entry.seconds else 0):
         if entry.recording.session and entry.recording.media:
             played[entry.recording.session][entry.recording.media] = None
-    return [
-        replace(e, recording=replace(e.recording, playlist=tuple(played[e.recording.session])))
-        for e in entries
-    ]
+    playlists = {session: tuple(media) for session, media in played.items()}
+    listed = {
+        recording: replace(recording, playlist=playlists.get(recording.session, ()))
+        for recording in {entry.recording for entry in entries}
+    }
+    return [replace(entry, recording=listed[entry.recording]) for entry in entries]

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, ParseError
@@ -15,8 +16,7 @@ from defusedxml.ElementTree import fromstring
 from faceau_gui import limits
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.notation import parse
-from faceau_gui.facs.spans import Origin
-from faceau_gui.formats.entries import Entry, EventFile, Recording, Timing
+from faceau_gui.formats.entries import ORIGINS, Entry, EventFile, Recording, Timing
 from faceau_gui.formats.table import read_bytes
 
 COMMENT_TYPE, ORIGIN_TYPE = "FACS comment", "FACS origin"
@@ -74,7 +74,7 @@ def _entries(path: Path, root: Element) -> Iterator[Entry]:
                 recording=recording,
                 subject=tier.get("PARTICIPANT", ""),
                 coder=tier.get("ANNOTATOR", ""),
-                origin={str(o): o for o in Origin}.get(attached[ORIGIN_TYPE].get(identity, "")),
+                origin=ORIGINS.get(attached[ORIGIN_TYPE].get(identity, "")),
                 comment=attached[COMMENT_TYPE].get(identity, ""),
             )
             detail = "absent" if value.lower() in ("none", "neutral") else value
@@ -89,6 +89,7 @@ def _value(annotation: Element) -> str:
     return annotation.findtext("ANNOTATION_VALUE", "")
 
 
+@lru_cache(maxsize=1024)
 def _is_notation(text: str) -> bool:
     try:
         return bool(parse(text))

@@ -13,6 +13,7 @@ Unit = Literal["frames", "seconds", "milliseconds"]
 APEX, INTENSITY = "apex", "intensity"
 """A name such as `AU12 apex` marks a part of the event around it, and no event of its own."""
 GRADE_OF_DIGIT = dict(zip("12345", INTENSITIES, strict=True))
+ORIGINS = {str(origin): origin for origin in Origin}
 SIDE_WORDS = {
     "L": "left",
     "R": "right",

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.facs.spans import Origin, State
+from faceau_gui.facs.spans import State
 from faceau_gui.formats import numbers
 from faceau_gui.formats.entries import (
     GRADE_OF_DIGIT,
+    ORIGINS,
     SIDE_WORDS,
     Code,
     Entry,
@@ -110,7 +111,7 @@ def read(table: Table, layout: Layout) -> EventFile:
             recording=Recording(text["media"], "" if text["media"] else table.sheet),
             subject=text["subject"],
             coder=text["coder"],
-            origin={str(o): o for o in Origin}.get(text_at(cells, origin).lower()),
+            origin=ORIGINS.get(text_at(cells, origin).lower()),
             comment=text["comment"],
         )
 

@@ -90,7 +90,7 @@ def read(table: Table) -> FramesFile:
 def write_frames(path: Path, columns: Sequence[str], tracks: Iterable[TrackColumns]) -> None:
     def rows() -> Iterator[Sequence[object]]:
         for track in tracks:
-            times = repeat("") if track.times is None else map("{:.6f}".format, track.times)
+            times = repeat("") if track.times is None else map("{:.6f}".format, track.times.data)
             yield from zip(
                 repeat(as_text(track.media)),
                 range(track.frame_count),
@@ -114,7 +114,8 @@ def code_header(aus: Iterable[int], with_side: set[int]) -> list[str]:
 
 
 def code_columns(au: int, cells: Cells) -> dict[str, Sequence[str]]:
-    return {f"AU{au}": np.array(CELLS)[cells.values].tolist(), f"AU{au}_side": cells.sides.tolist()}
+    columns: dict[str, Sequence[str]] = {f"AU{au}": np.array(CELLS, object)[cells.values].tolist()}
+    return columns | ({f"AU{au}_side": cells.sides.tolist()} if cells.sides.any() else {})
 
 
 def suggestion_header(aus: Iterable[int]) -> list[str]:

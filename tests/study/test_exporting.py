@@ -10,7 +10,8 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Origin, State
 from faceau_gui.progress import Cancelled
 from faceau_gui.study.exchange.exporting import export_codes, export_suggestions, exported_coder
-from faceau_gui.study.exchange.importing import import_frames
+from faceau_gui.study.exchange.import_plan import ImportOptions
+from faceau_gui.study.exchange.importing import import_files
 from faceau_gui.study.model.suggestions import Suggestions
 from tests.studies import contents, lane_of, new_study
 
@@ -44,13 +45,13 @@ def test_round_trip(tmp_path_factory, versions, name, kind, file):
         for version in versions:
             body = "".join(f"{n},{value},{side}\n" for n, (value, side) in enumerate(version))
             (folder / "in.csv").write_text(f"frame,AU12,AU12_side\n{body}")
-            import_frames(study, [folder / "in.csv"], media=name)
+            import_files(study, [folder / "in.csv"], ImportOptions(media=name))
             expected = [
                 (value or old[0], "" if value in ("0", "X") else side or old[1])
                 for (value, side), old in zip(version, expected, strict=True)
             ]
         assert exported(study, "AU12", "AU12_side", name=file) == expected
-        import_frames(new, [folder / file])
+        import_files(new, [folder / file], ImportOptions())
         exported(new, name=file)
         assert (folder / "2" / file).read_bytes() == (folder / file).read_bytes()
         if kind == "stills":
@@ -69,7 +70,7 @@ def test_left_with_right_exports_as_the_stronger_and_survives_a_reimport(tmp_pat
             ("B", "R"),
             ("", ""),
         ]
-        import_frames(study, [tmp_path / "out.csv"])
+        import_files(study, [tmp_path / "out.csv"], ImportOptions())
         assert lane.spans == (left, right)
 
 
@@ -105,7 +106,7 @@ def test_two_coders_must_be_told_apart(tmp_path):
     (tmp_path / "in.csv").write_text("media,frame,AU12\na.mp4,0,1")
     with new_study(tmp_path, "a.mp4") as study:
         for name in ("Ann", "Bo"):
-            import_frames(study, [tmp_path / "in.csv"], coder=name)
+            import_files(study, [tmp_path / "in.csv"], ImportOptions(coder=name))
         assert exported_coder(study, "bo").name == "Bo"
         with pytest.raises(FaceauError, match="codes by Ann and Bo; choose one"):
             exported_coder(study, None)

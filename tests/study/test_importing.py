@@ -4,9 +4,11 @@ import pytest
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Origin, State
+from faceau_gui.formats.entries import Layout
 from faceau_gui.store.records import Change, Coder, Subject, Track
 from faceau_gui.study.adding import describe_track
-from faceau_gui.study.exchange.importing import import_frames
+from faceau_gui.study.exchange.import_plan import ImportOptions
+from faceau_gui.study.exchange.importing import import_files
 from faceau_gui.study.names import TrackFinder
 from tests.studies import drawn, lane_of, new_study
 
@@ -21,7 +23,7 @@ def load(study, *texts, **options):
     paths = [study.path.with_name(f"{number}.csv") for number in range(len(texts))]
     for path, text in zip(paths, texts, strict=True):
         path.write_text(text, encoding="utf-8")
-    return import_frames(study, paths, **options)
+    return import_files(study, paths, ImportOptions(Layout("frames"), **options))
 
 
 def left_smile(study):
@@ -105,5 +107,5 @@ def test_two_coders_rows_never_become_one_coders(tmp_path):
     file.write_text("media,frame,Coder,AU12\na.mp4,0,A,1\na.mp4,1,B,0\n")
     with new_study(tmp_path, "a.mp4") as study:
         with pytest.raises(FaceauError, match="column Coder names several people"):
-            import_frames(study, [file])
+            import_files(study, [file], ImportOptions())
         assert drawn(lane_of(study)) == "." * 10

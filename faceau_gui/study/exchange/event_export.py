@@ -116,8 +116,8 @@ def _files(study: Study, path: Path, tracks: list[Track], kind: str) -> dict[Pat
         # Any system can save the result, and it stays in the chosen folder.
         name = study.media_of(track).name.translate(dict.fromkeys(map(ord, '/\\:*?"<>|'), "_"))
         target = path.with_name(path.name.replace(MEDIA_FIELD, name))
-        refuse_to_overwrite(study, target)
         files.setdefault(target, []).append(track)
+    refuse_to_overwrite(study, *files)
     if kind == "elan" and not tracks:
         raise FaceauError(f"{path}: ELAN needs a video, and there is none to write about")
     if kind == "elan" and any(len({t.media for t in part}) > 1 for part in files.values()):

@@ -51,6 +51,7 @@ class EventGatherer:
         self._study, self._options, self._plan, self._placer = study, options, plan, placer
         self.lanes: dict[Lane, Incoming] = defaultdict(Incoming)
         self.coders: dict[str, Coder] = {}
+        self._named_coders: dict[str | None, Coder] = {}
         self.counts: Counter[str] = Counter()
 
     def add(self, path: Path, file: EventFile) -> None:
@@ -128,9 +129,12 @@ class EventGatherer:
         glossary = Glossary(self._study, self._options, file.entries)
         values = Counter(tier for tier, _ in {(e.tier, e.name) for e in file.entries})
         meant: list[tuple[Entry, Meaning | None]] = []
+        known: dict[object, tuple[Meaning | None, Meaning | None]] = {}
         for entry in file.entries:
-            meaning, where = glossary.meaning(entry), f"{path.name}, {entry.where}"
-            if glossary.unaided(entry) is None:
+            if (words := (entry.name, entry.tier, entry.details)) not in known:
+                known[words] = glossary.meaning(entry), glossary.unaided(entry)
+            (meaning, unaided), where = known[words], f"{path.name}, {entry.where}"
+            if unaided is None:
                 single = entry.name and (not entry.tier or values[entry.tier] <= _MOST_VALUES)
                 self._plan.foreign.update(
                     filter(None, (entry.tier, full_name(entry) if single else ""))
@@ -151,18 +155,15 @@ class EventGatherer:
         assert given is not None
         if entry.frames is None and media.stills:
             return Timing(0, -1), f"{media.name} holds stills, which have no times"
-        ordered = replace(
-            given, onset=min(given.onset, given.offset), offset=max(given.onset, given.offset)
-        )
+        ordered = Timing(min(given.onset, given.offset), max(given.onset, given.offset), given.apex)
         if entry.frames is None:
             frames = clock.frames(ordered, at.shift)
         else:
-            frames = replace(ordered, offset=min(ordered.offset, 2**62))
+            frames = Timing(ordered.onset, min(ordered.offset, 2**62), ordered.apex)
         if entry.image and clock.images:
-            stems = [Path(name).stem.casefold() for name in clock.images]
-            if entry.image.casefold() not in stems:
+            if (frame := clock.pictures.get(entry.image.casefold())) is None:
                 return Timing(0, -1), f"{media.name} has no picture {entry.image}"
-            frames = Timing(frame := stems.index(entry.image.casefold()), frame)
+            frames = Timing(frame, frame)
         if entry.grades and not (
             re.fullmatch("[A-E-]+", entry.grades)
             and len(entry.grades) == frames.offset - frames.onset + 1
@@ -209,18 +210,22 @@ class EventGatherer:
         grades = entry.grades[first - int(frames.onset) :][: last - first + 1]
         for lane, term in zip(lanes, meaning.terms, strict=True):
             comment = joined_comments(*meaning.remarks, entry.comment)
-            span = replace(lane.span(stretch, meaning.state, origin), comment=comment)
-            if meaning.state is State.PRESENT:
-                intensity = compact_grades(grades) if grades else term.intensity
-                span = replace(span, side=term.side, intensity=intensity, apex=apex)
+            intensity = compact_grades(grades) if grades else term.intensity
+            details = term.side, intensity, apex
+            span = lane.span(stretch, meaning.state, origin)
+            side, intensity, peak = details if meaning.state is State.PRESENT else ("", "", None)
+            if side or intensity or comment or peak is not None:
+                span = replace(span, side=side, intensity=intensity, apex=peak, comment=comment)
             if meaning.part:
                 self.lanes[lane].parts.append((meaning.part, span, where))
             else:
                 self.lanes[lane].spans.append(span)
 
     def coder(self, name: str | None) -> Coder:
-        coder = coder_for(self._study, name)
-        return self.coders.setdefault(coder.name.casefold(), coder)
+        if name not in self._named_coders:
+            coder = coder_for(self._study, name)
+            self._named_coders[name] = self.coders.setdefault(coder.name.casefold(), coder)
+        return self._named_coders[name]
 
     def notes(self) -> list[str]:
         return [f"{counted(n, 'row')} {fact}." for fact, n in self.counts.items()]

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from faceau_gui.facs.labels import Cells
-from faceau_gui.facs.rules import masking_events
+from faceau_gui.facs.rules import SPEECH, VISIBILITY, masking_events
 from faceau_gui.facs.spans import (
     UNGRADED,
     Origin,
@@ -45,7 +45,7 @@ def lay_events(
         # A code that is there already keeps its identity and origin.
         same = {_content(span): span for span in old}
         kept = erase(old, united([(span.first, span.last) for span in new], (0, count - 1)))
-        lanes[lane] = in_order([*kept, *(same.get(_content(span), span) for span in new)])
+        lanes[lane] = in_order([*kept, *(same.get(_content(s), s) if same else s for s in new)])
     for lane, given in incoming.items():
         if given.rest:
             _fill(lane, given, lanes, plan)
@@ -53,23 +53,14 @@ def lay_events(
 
 def _fill(lane: Lane, given: Incoming, lanes: dict[Lane, list[Span]], plan: ImportPlan) -> None:
     """As a review does, this leaves alone hidden regions and the AUs that speech leaves open."""
-    study, count = lane.study, lane.study.media_of(lane.track).frame_count
-    own = {s.au for s in study.spans(lane.track.uuid) if s.coder == lane.coder}
-    others = {*(replace(lane, au=au) for au in own), *lanes}
-    masks = masking_events(
-        span
-        for other in others
-        if (other.track, other.coder) == (lane.track, lane.coder)
-        for span in lanes.get(other, other.spans)
-    )
+    count = lane.study.media_of(lane.track).frame_count
+    masking = (replace(lane, au=au) for au in (SPEECH, *VISIBILITY))
+    masks = masking_events(span for other in masking for span in lanes.get(other, other.spans))
     spans = lanes.get(lane, list(lane.spans))
     taken = united([*given.doubts, *((span.first, span.last) for span in spans)], (0, count - 1))
-    absent = [
-        replace(span, origin=Origin.IMPORTED)
-        for stretch in united(given.rest, (0, count - 1))
-        for free in gaps(stretch, taken)
-        for span in lane.left_unscored(free, masks)
-    ]
+    outside = gaps((0, count - 1), united(given.rest))
+    whole = lane.left_unscored((0, count - 1), masks)
+    absent = erase([replace(s, origin=Origin.IMPORTED) for s in whole], united(taken + outside))
     plan.filled += sum(span.length for span in absent if span.state is State.ABSENT)
     lanes[lane] = in_order([*spans, *absent])
 
@@ -101,13 +92,16 @@ def _disjoint(au: int, spans: Sequence[Span], plan: ImportPlan) -> list[Span]:
 
 
 def _merged(earlier: Span, later: Span) -> Span:
-    length = max(earlier.last, later.last) - earlier.first + 1
-    shifted = UNGRADED * (later.first - earlier.first) + later.grades
-    grades = map(max, earlier.grades.ljust(length, UNGRADED), shifted.ljust(length, UNGRADED))
+    length, intensity = max(earlier.last, later.last) - earlier.first + 1, earlier.intensity
+    if intensity != later.intensity or len(intensity) > 1:
+        shifted = UNGRADED * (later.first - earlier.first) + later.grades
+        both = (grades.ljust(length, UNGRADED).encode() for grades in (earlier.grades, shifted))
+        strongest = np.maximum(*(np.frombuffer(grades, np.uint8) for grades in both))
+        intensity = compact_grades(strongest.tobytes().decode())
     return replace(
         earlier,
         last=earlier.first + length - 1,
-        intensity=compact_grades("".join(grades)),
+        intensity=intensity,
         apex=later.apex if earlier.apex is None else earlier.apex,
         origin=least_independent(earlier.origin, later.origin),
         comment=joined_comments(earlier.comment, later.comment),

@@ -1,5 +1,8 @@
 """Between seconds and frames, by a media's stored timestamps."""
 
+from functools import cached_property
+from pathlib import Path
+
 import numpy as np
 
 from faceau_gui.formats.entries import Timing
@@ -18,6 +21,11 @@ class FrameClock:
         # With one edge more at each end, a time outside the media gives a frame outside it.
         around = np.concatenate([[-self.edges[1]], self.edges, [self.edges[-1] + step]])
         self._middles = (around[1:] + around[:-1]) / 2
+
+    @cached_property
+    def pictures(self) -> dict[str, int]:
+        """Each image's frame, by its name in lower case and without the suffix."""
+        return {Path(name).stem.casefold(): n for n, name in reversed([*enumerate(self.images)])}
 
     @property
     def duration(self) -> float:

@@ -95,7 +95,8 @@ def _gather(
             f" of {media.name}, whose frames are 0–{media.frame_count - 1}"
         )
     for au, given in rows.cells.items():
-        cells = incoming.setdefault((track, au), Cells.unknown(media.frame_count))
+        if (cells := incoming.get((track, au))) is None:
+            cells = incoming[track, au] = Cells.unknown(media.frame_count)
         filled = np.flatnonzero(given.values)
         frames, values, sides = rows.frames[filled], given.values[filled], given.sides[filled]
         free = cells.values[frames] == UNKNOWN

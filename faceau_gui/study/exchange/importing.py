@@ -38,12 +38,6 @@ def import_files(
     return plan
 
 
-def import_frames(
-    study: Study, paths: Sequence[Path], *, coder: str | None = None, media: str | None = None
-) -> ImportPlan:
-    return import_files(study, paths, ImportOptions(Layout("frames"), coder, media))
-
-
 def read_files(paths: Sequence[Path], layout: Layout, progress: Progress = silent) -> Read:
     files, read = files_in(paths), []
     for done, path in enumerate(files):

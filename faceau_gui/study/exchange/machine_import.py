@@ -19,6 +19,8 @@ from faceau_gui.study.names import counted, listing, path_endings
 from faceau_gui.study.project import Study
 
 Rows = NDArray[np.int64]
+_Pictures = dict[str, list[tuple[Media, int]]]
+"""The frames that each ending of a path could be."""
 
 
 def machine_changes(
@@ -39,14 +41,15 @@ def machine_changes(
         files[path].append(found)
     curves: dict[tuple[Track, str], dict[int, Curve]] = defaultdict(dict)
     sources: dict[tuple[Track, str], dict[str, None]] = defaultdict(dict)
+    pictures = _pictures(placer) if any(found.media for _, found in read) else {}
     for path, parts in files.items():
-        for media, found in _placed(study, path, parts, plan, placer):
-            for track, rows in _by_person(study, media, found, options, plan, path.name).items():
+        for media, found in _placed(pictures, path, parts, plan, placer):
+            tracks = placer.tracks[media]
+            for track, rows in _by_person(study, tracks, found, options, plan, path.name).items():
                 sources[track, found.tool][path.name] = None
                 for column, au in enumerate(found.aus):
-                    curve = curves[track, found.tool].setdefault(
-                        au, Curve.unknown(media.frame_count)
-                    )
+                    if (curve := curves[track, found.tool].get(au)) is None:
+                        curve = curves[track, found.tool][au] = Curve.unknown(media.frame_count)
                     curve.level[found.frames[rows]] = found.levels[rows, column]
                     curve.score[found.frames[rows]] = found.scores[rows, column]
     changes = []
@@ -74,16 +77,20 @@ def machine_changes(
     return changes
 
 
-def _placed(
-    study: Study, path: Path, parts: Sequence[Detections], plan: ImportPlan, placer: Placer
-) -> list[tuple[Media, Detections]]:
+def _pictures(placer: Placer) -> _Pictures:
     """py-feat names each picture that it was given, and a folder of pictures is one media."""
-    pictures: dict[str, list[tuple[Media, int]]] = defaultdict(list)
-    for media in dict.fromkeys(map(study.media_of, study.tracks)):
-        if media.kind != "video" and placer.chosen in (None, media) and parts[0].media:
+    pictures: _Pictures = defaultdict(list)
+    for media in placer.tracks:
+        if media.kind != "video" and placer.chosen in (None, media):
             for frame, name in enumerate(placer.clock(media).images):
                 for ending in path_endings(f"{media.name}/{name}"):
                     pictures[ending].append((media, frame))
+    return pictures
+
+
+def _placed(
+    pictures: _Pictures, path: Path, parts: Sequence[Detections], plan: ImportPlan, placer: Placer
+) -> list[tuple[Media, Detections]]:
     placed, others = [], {}
     for found in parts:
         fits = next(filter(None, map(pictures.get, reversed(path_endings(found.media)))), [])
@@ -105,13 +112,14 @@ def _placed(
 
 def _by_person(
     study: Study,
-    media: Media,
+    tracks: Sequence[Track],
     found: Detections,
     options: ImportOptions,
     plan: ImportPlan,
     name: str,
 ) -> dict[Track, Rows]:
     """Of several faces, each track takes the one inside its own face box."""
+    media = study.media_of(tracks[0])
     inside = (found.frames >= 0) & (found.frames < media.frame_count)
     for frame in found.frames[~inside]:
         why = f"it lies outside the {counted(media.frame_count, 'frame')} of {media.name}"
@@ -119,7 +127,6 @@ def _by_person(
     faces = [f"face {face:g}" for face in np.unique(found.faces[np.isfinite(found.faces)])]
     if len(faces) > 1:
         plan.subjects |= dict.fromkeys(faces)
-    tracks = [track for track in study.tracks if track.media == media.uuid]
     wanted = (options.subject or "").casefold()
     if wanted in faces:
         inside &= found.faces == float(wanted.split()[1])
@@ -130,7 +137,9 @@ def _by_person(
                 f"{found.place}: there is no subject {options.subject} in {media.name}"
             )
     rows = np.flatnonzero(inside)
-    one_face = len(set(found.frames[rows])) == len(rows) and (len(faces) < 2 or wanted in faces)
+    one_face = len(np.unique(found.frames[rows])) == len(rows) and (
+        len(faces) < 2 or wanted in faces
+    )
     if one_face and len(tracks) == 1:
         return {tracks[0]: rows} if len(rows) else {}
     chosen = {}

@@ -1,7 +1,7 @@
 """Which of the project's media and people a file's rows belong to. In doubt, they go nowhere."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -34,9 +34,14 @@ class Placer:
         self._finder = TrackFinder(study)
         self.chosen = self._finder.find_media(options.media) if options.media else None
         self._clocks: dict[Media, FrameClock] = {}
-        self._tracks: dict[Media, list[Track]] = {}
+        self.tracks: dict[Media, list[Track]] = {}
         for track in study.tracks:
-            self._tracks.setdefault(study.media_of(track), []).append(track)
+            self.tracks.setdefault(study.media_of(track), []).append(track)
+        self._by_stem: dict[str, set[Media]] = defaultdict(set)
+        for media in self.tracks:
+            self._by_stem[media.name.casefold().rpartition(".")[0]].add(media)
+        self._tails = [(path_endings(m.absolute_path)[:3][-1], m) for m in self.tracks]
+        self._people = {subject.name.casefold() for subject in study.all(Subject)}
 
     def clock(self, media: Media) -> FrameClock:
         if media not in self._clocks:
@@ -52,7 +57,9 @@ class Placer:
         taken = [r for r in recordings if not wanted or wanted in _spellings(r)]
         found = {recording: self._match(recording, stem) for recording in taken}
         # Of several recordings that fit one media, only the one whose path fits best is that media.
-        fits = Counter((media, fit) for media, fit, _ in found.values())
+        fits: dict[Media | None, list[int]] = defaultdict(list)
+        for media, fit, _ in found.values():
+            fits[media] = sorted([fit, *fits[media]])[-2:]
         placed: dict[Recording, Placement | str] = {
             r: f"{r} is not the chosen recording" for r in recordings
         }
@@ -72,7 +79,7 @@ class Placer:
                 placed[recording] = f"{known}; choose one ({hint})"
             elif chosen and media != chosen:
                 placed[recording] = f"this is for {media.name}, not for {chosen.name}"
-            elif sum(n for (m, f), n in fits.items() if m == media and f >= fit) > 1:
+            elif sum(other >= fit for other in fits[media]) > 1:
                 placed[recording] = (
                     f"{recording} is not alone in fitting {media.name}; choose one (--recording)"
                 )
@@ -85,7 +92,7 @@ class Placer:
     ) -> Track | str:
         """`subjects` are all that the recording has. `named` is whether it names its media."""
         self._plan.subjects |= dict.fromkeys(filter(None, subjects))
-        tracks, wanted = self._tracks[media], (self._options.subject or "").casefold()
+        tracks, wanted = self.tracks[media], (self._options.subject or "").casefold()
         by_name = {self._study.subject_of(track).name.casefold(): track for track in tracks}
         name, people = subject.casefold(), {s.casefold() for s in subjects if s}
         who = subject or "a row with no subject"
@@ -97,7 +104,7 @@ class Placer:
             return tracks[0]
         if len(tracks) > 1:
             return f"{media.name} shows {listing(by_name)}; choose one (--subject)"
-        elsewhere = not named and any(name == s.name.casefold() for s in self._study.all(Subject))
+        elsewhere = not named and name in self._people
         if not wanted and (len(people) > 1 or elsewhere):
             return f"{who} may not be the person in {media.name}; choose one (--subject)"
         return tracks[0]
@@ -120,16 +127,15 @@ class Placer:
         if partial:
             words = r"[\W_]*".join(map(re.escape, re.split(r"[\W_]+", name)))
             pattern = re.compile(rf"{words}(?!\d)", re.IGNORECASE)
-            found = {
-                m for m in self._tracks if pattern.search(path_endings(m.absolute_path)[:3][-1])
-            }
+            found = {media for tail, media in self._tails if pattern.search(tail)}
         else:
-            bare = name.casefold()
-            found = {m for m in self._tracks if bare == m.name.casefold().rpartition(".")[0]}
+            found = self._by_stem.get(name.casefold(), set())
         return self._one(found), 0
 
     def _one(self, found: set[Media]) -> Media | None:
-        return self.chosen if self.chosen in found else found.pop() if len(found) == 1 else None
+        return (
+            self.chosen if self.chosen in found else next(iter(found)) if len(found) == 1 else None
+        )
 
     def _timed(self, recording: Recording, media: Media) -> Placement | str:
         shift, duration = recording.shift, self.clock(media).duration

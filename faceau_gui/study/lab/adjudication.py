@@ -1,5 +1,6 @@
 """Where two coders disagree, and the consensus that settles it. Their own codes never change."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -79,12 +80,13 @@ def adopt_agreed(study: Study, pair: Pair) -> int:
 
     An intensity or side on which they differ is left ungraded. Returns the number of frames.
     """
-    waiting = disagreements(study, pair)
+    waiting = defaultdict(list)
+    for item in disagreements(study, pair):
+        waiting[item.track, item.au].append(item.stretch)
     edited, count = {}, 0
     for track, au, (first, second), open_ in _compared(study, pair, silent):
-        for item in waiting:
-            if (item.track, item.au) == (track, au):
-                open_[item.stretch[0] : item.stretch[1] + 1] = False
+        for start, end in waiting[track, au]:
+            open_[start : end + 1] = False
         values = np.where(first.values == second.values, first.values, PRESENT) * open_
         sides = np.where(open_ & (first.sides == second.sides), first.sides, "")
         lane = Lane(study, track, CONSENSUS.uuid, au)
