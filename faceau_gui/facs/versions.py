@@ -1,5 +1,6 @@
 """Comparing and combining two versions of one lane, frame by frame."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -20,10 +21,10 @@ def mark(span: Span) -> int:
     return 1 + hash((place, details)) % 2**60  # a left and a right one can still be summed
 
 
-def signature(spans: Iterable[Span], frames: int) -> Signature:
-    marks = np.zeros(frames, np.int64)
+def signature(spans: Iterable[Span], stop: int, start: int = 0) -> Signature:
+    marks = np.zeros(stop - start, np.int64)
     for span in spans:
-        marks[span.first : span.last + 1] += mark(span)
+        marks[max(span.first - start, 0) : max(span.last + 1 - start, 0)] += mark(span)
     return marks
 
 
@@ -49,12 +50,26 @@ def contested(
     return clash
 
 
+def around(lane: Sequence[Span], stretch: Stretch) -> slice:
+    """A part of the lane that holds every span which touches the stretch."""
+    start = stop = bisect_right(lane, stretch[1], key=lambda span: span.first)
+    # A left event may outlast many right ones, so an earlier span ends the search only on its side.
+    open_sides = {"L", "R"}
+    for index in reversed(range(stop)):
+        if (span := lane[index]).last >= stretch[0]:
+            start = index
+        elif span.side not in ("L", "R") or not (open_sides := open_sides - {span.side}):
+            break
+    return slice(start, stop)
+
+
 def within(lane: Sequence[Span], stretches: Sequence[Stretch]) -> list[Span]:
     """What a lane says on these sorted stretches. An event that touches one comes whole."""
-    outside = gaps((0, max((span.last for span in lane), default=0)), stretches)
+    near = lane[around(lane, (stretches[0][0], stretches[-1][1]))]
+    outside = gaps((0, max((span.last for span in near), default=0)), stretches)
     return [
         part
-        for span in lane
+        for span in near
         if (parts := erase([span], outside))
         for part in ([span] if span.state is State.PRESENT else parts)
     ]

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from faceau_gui.facs.notation import Term
 from faceau_gui.facs.spans import Span, State, Stretch, in_order, new_uuid
-from faceau_gui.facs.versions import replaced, within
+from faceau_gui.facs.versions import around, replaced, within
 from faceau_gui.store.project_file import from_row
 from faceau_gui.store.records import Change, Coder, Conflict, Track
 from faceau_gui.study.lab.history import LaneKey
@@ -38,10 +38,15 @@ def open_conflicts(study: Study) -> list[Conflict]:
 
 
 def settle(study: Study, conflicts: Sequence[Conflict], *, theirs: bool) -> None:
-    lanes: dict[LaneKey, Sequence[Span]] = {}
+    lanes: dict[LaneKey, list[Span]] = {}
     for conflict in conflicts if theirs else ():
         key, stretch = LaneKey.of(conflict), (conflict.first, conflict.last)
-        lanes[key] = replaced(lanes.get(key, study.lane(*key)), [stretch], their_spans(conflict))
+        if key not in lanes:
+            lanes[key] = list(study.lane(*key))
+        new = their_spans(conflict)
+        ends = [*stretch, *(end for span in new for end in (span.first, span.last))]
+        near = around(lanes[key], (min(ends), max(ends)))
+        lanes[key][near] = in_order(replaced(lanes[key][near], [stretch], new))
     changes = [c for key, spans in lanes.items() for c in differences(study.lane(*key), spans)]
     changes += [Change(conflict, None) for conflict in conflicts]
     whose = "the other copy's" if theirs else "this copy's"

@@ -33,8 +33,7 @@ def merge_lane(
     they_changed = (their_marks != their_base) | theirs.past.settled
 
     def offers(conflict: Conflict, marks: Signature) -> bool:
-        part = _frames(conflict)
-        return np.array_equal(signature(their_spans(conflict), frames)[part], marks[part])
+        return np.array_equal(_offered(conflict), marks[_frames(conflict)])
 
     # Having seen our version is not having agreed to it, while it waits there as a conflict.
     for conflict in theirs.conflicts:
@@ -64,12 +63,17 @@ def merge_lane(
         for c in theirs.conflicts
         if c.uuid in theirs.past.conflicts
     ]
+    held = {(old.first, _offered(old).tobytes()) for old in conflicts}
     for new in found:
-        marks = signature(their_spans(new), frames)
-        if not any(_frames(old) == _frames(new) and offers(old, marks) for old in conflicts):
+        if (offer := (new.first, _offered(new).tobytes())) not in held:
+            held.add(offer)
             conflicts.append(new)
     merged = signature(spans, frames)
     return spans, [conflict for conflict in conflicts if not offers(conflict, merged)]
+
+
+def _offered(conflict: Conflict) -> Signature:
+    return signature(their_spans(conflict), conflict.last + 1, conflict.first)
 
 
 def _frames(conflict: Conflict) -> slice:
