@@ -3,6 +3,7 @@
 Faces are frames × size × size. Nothing here is trained.
 """
 
+from functools import cache
 from itertools import product
 from math import cos, sin
 
@@ -41,7 +42,10 @@ def typical(miniatures: NDArray[np.uint8]) -> Faces:
 def evenly_lit(faces: NDArray[np.generic]) -> Faces:
     """Each pixel relative to the brightness around it."""
     grey = faces.astype(np.float32) + 8
-    return _blurred(grey, _FINE) / _blurred(grey, _COARSE) - 1
+    lit = _blurred(grey, _FINE)
+    lit /= _blurred(grey, _COARSE)
+    lit -= 1
+    return lit
 
 
 def aligned(faces: Faces, template: Faces) -> Faces:
@@ -49,6 +53,7 @@ def aligned(faces: Faces, template: Faces) -> Faces:
     size = len(template)
     y, x = np.mgrid[:size, :size].astype(np.float32)
     places = np.stack([np.ones_like(x), x - x.mean(), y - y.mean()]).reshape(3, -1)
+    centre = np.array([x.mean(), 0, 0], np.float32)
     slopes = np.array(np.gradient(template))[::-1].reshape(2, 1, -1)
     # The lower face counts less, or a dropping jaw would be taken for a stretch of the head.
     weights = (region_weights("face", size) * np.interp(y / size, (0.6, 0.8), (1, 0.3))).ravel()
@@ -56,8 +61,7 @@ def aligned(faces: Faces, template: Faces) -> Faces:
     solver = (np.linalg.pinv(effects) * weights[:, None]).astype(np.float32)
 
     def warped(images: Faces, warps: Faces) -> Faces:
-        sources = (warps[:, 1:].reshape(-1, 3) @ places).reshape(-1, 2, size, size) + x.mean()
-        return _sampled(images, sources[:, 0], sources[:, 1])
+        return _sampled(images, (warps[:, 1] + centre) @ places, (warps[:, 2] + centre) @ places)
 
     # Gauss-Newton only finds small warps, so it starts from the best of a few tilts and shifts.
     starts = _starts(size)
@@ -66,8 +70,8 @@ def aligned(faces: Faces, template: Faces) -> Faces:
     fits = (faces.reshape(len(faces), -1) * weights) @ views.T - 0.5 * np.square(views).sum(1)
     warps = starts[fits.argmax(1)]
     for _ in range(_ALIGNING_STEPS):
-        errors = (warped(faces, warps) - template).reshape(len(faces), -1)
-        warps -= warps[:, :, 1:] @ (errors @ solver).reshape(-1, 2, 3)
+        errors = warped(faces, warps).reshape(len(faces), -1) @ solver - template.ravel() @ solver
+        warps -= warps[:, :, 1:] @ errors.reshape(-1, 2, 3)
     return warped(faces, warps)
 
 
@@ -80,6 +84,7 @@ def region_weights(region: str, size: int) -> Faces:
     return weights.astype(np.float32)
 
 
+@cache
 def _starts(size: int) -> Faces:
     """Matrices that act on (1, x, y)."""
     starts = [
@@ -93,17 +98,18 @@ def _blurred(faces: Faces, share: float) -> Faces:
     pixels = np.arange(faces.shape[-1], dtype=np.float32)
     kernel = np.exp(-0.5 * ((pixels - pixels[:, None]) / (share * len(pixels))) ** 2)
     kernel /= kernel.sum(1, keepdims=True)
-    return kernel @ faces @ kernel.T
+    return ((kernel @ faces).reshape(-1, len(kernel)) @ kernel.T).reshape(faces.shape)
 
 
 def _sampled(faces: Faces, x: Faces, y: Faces) -> Faces:
-    """Many faces are stacked into one tall image, so that no Python runs for each."""
+    """Many faces are stacked into one tall image, so that no Python runs for each. Changes `y`."""
     size = faces.shape[-1]
     count = _REMAP_ROWS // size
-    tops = (np.arange(len(faces)) % count * size).astype(np.float32)[:, None, None]
-    arrays = faces, x.clip(0, size - 1), y.clip(0, size - 1) + tops
-    parts = []
+    y.clip(0, size - 1, out=y)
+    y += (np.arange(len(faces)) % count * size).astype(np.float32)[:, None]
+    sampled = np.empty(faces.shape, np.float32)
     for start in range(0, len(faces), count):
-        tall, columns, rows = (array[start : start + count].reshape(-1, size) for array in arrays)
-        parts.append(cv2.remap(tall, columns, rows, cv2.INTER_LINEAR))
-    return np.concatenate(parts, dtype=np.float32).reshape(faces.shape)
+        parts = (array[start : start + count].reshape(-1, size) for array in (faces, x, y, sampled))
+        tall, columns, rows, out = parts
+        cv2.remap(tall, columns, rows, cv2.INTER_LINEAR, out, cv2.BORDER_REPLICATE)
+    return sampled
