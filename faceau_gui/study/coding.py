@@ -60,10 +60,6 @@ class Lane:
         self.study.media_of(self.track).require_frames(*stretch)
         self.save(f"Mark AU{self.au} unknown", erase(self.spans, [stretch]))
 
-    def accept(self, stretch: Stretch) -> None:
-        new = self.span(stretch, State.PRESENT, Origin.ACCEPTED)
-        self.save(f"Accept AU{self.au}", self.filled([new]))
-
     def reject(self, stretch: Stretch) -> None:
         new = self.span(stretch, State.ABSENT, Origin.ASSISTED)
         self.save(f"Reject AU{self.au}", self.filled([new]))

@@ -11,13 +11,15 @@ from faceau_gui.study.accuracy.audit import (
     draw_audit,
     labels_without,
 )
+from faceau_gui.study.model.track_suggestions import Suggestion
+from faceau_gui.study.passes import accept_one
 from faceau_gui.study.snapshot import Snapshot
 from tests.studies import lane_of, new_study
 
 
 def test_a_draw_avoids_helped_codes_and_earlier_draws(tmp_path):
     with new_study(tmp_path, "a.mp4", frames=110) as study:
-        lane_of(study).accept((30, 34))
+        accept_one(lane_of(study), Suggestion(12, 30, 34, 0.9, 32))
         lane_of(study).mark((60, 64), State.PRESENT)
         drawn = draw_audit(study, 2, 1.0, seed=0) + draw_audit(study, 9, 1.0, seed=0)
         assert sorted((a.first, a.last) for a in drawn) == [(0, 24), (50, 74), (75, 99), (100, 109)]
@@ -42,7 +44,7 @@ def test_a_clip_counts_only_once_an_au_is_coded_throughout(tmp_path):
 
 def test_a_consensus_does_not_turn_an_accepted_suggestion_into_test_data(tmp_path):
     with new_study(tmp_path, "a.mp4", frames=4) as study:
-        lane_of(study).accept((0, 1))
+        accept_one(lane_of(study), Suggestion(12, 0, 1, 0.9, 0))
         (item,) = Snapshot.of(study).tracks
     agreed = [replace(item.spans[0], first=n, last=n, origin=Origin.CONSENSUS) for n in (0, 3)]
     item = replace(item, spans=[*item.spans, *agreed])

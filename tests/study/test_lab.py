@@ -7,6 +7,7 @@ from faceau_gui.study import passes
 from faceau_gui.study.lab import adjudication, assignments
 from faceau_gui.study.lab.reliability import reliability
 from faceau_gui.study.lab.report_tables import working_seconds
+from faceau_gui.study.model.track_suggestions import Suggestion
 from faceau_gui.study.snapshot import Snapshot
 from tests.lab_studies import code, pair, read
 from tests.studies import new_study
@@ -94,7 +95,7 @@ def test_what_was_coded_with_suggestions_showing_is_left_out_and_counted(study):
     code(study, "Ann", "0110011000")
     lane = code(study, "Bob", ".11.......")
     passes.review(study, lane.track, lane.coder, [12], (0, 3))
-    lane.accept((5, 6))
+    passes.accept_one(lane, Suggestion(12, 5, 6, 0.9, 5))
     passes.review(study, lane.track, lane.coder, [12], (4, 9), Origin.ASSISTED)
     facts = reliability(study, pair(study))
     assert (facts["frames"], facts["frames_left_out"], facts["stretches_left_out"]) == (4, 6, 1)
