@@ -19,7 +19,7 @@ SHARED_DATA = ROOT.parent / "shared" / "data"
 _PRACTICE_SOURCES = (
     "constraints.txt",
     *(f"faceau_gui/{package}/**/*.py" for package in ("media", "practice", "store")),
-    *(f"faceau_gui/learning/{name}.py" for name in ("encoder", "keyframes", "recipe")),
+    *(f"faceau_gui/learning/{name}.py" for name in ("dinov2_*", "encoder", "keyframes", "recipe")),
     "faceau_gui/study/faces/*.py",
     "faceau_gui/study/practice.py",
 )

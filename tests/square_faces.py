@@ -31,11 +31,11 @@ def scene(*faces, findable=True, size=(180, 320)):
 class SquareModels:
     """Takes the place of `Pretrained`, and counts the faces that it embeds."""
 
-    name = "squares"
+    name, batch = "squares", 8
 
     def __init__(self):
         self.finder = self.encoder = self
-        self.embedded = 0
+        self.batches = []
 
     def find(self, image, near=None, *, quick=False):
         stats = cv2.connectedComponentsWithStats((image[..., 2] == 255).astype(np.uint8))[2][1:]
@@ -45,7 +45,7 @@ class SquareModels:
         return boxes[np.argsort(-boxes[:, 2])].astype(np.float32)
 
     def encode(self, crops):
-        self.embedded += len(crops)
+        self.batches.append(len(crops))
         cells = np.array([cv2.resize(crop, (GRID, GRID)) for crop in crops], np.float32)
         return np.tile(cells, sum(LAYER_CHANNELS.values()) // 3)
 
@@ -65,10 +65,10 @@ def analysed(study, track, progress=silent):
     """Finish the analysis. Returns how many faces had to be embedded."""
     models = SquareModels()
     # Small crops keep these tests quick.
-    with patch("faceau_gui.study.faces.analysis.CROP_SIZE", THUMBNAIL_SIZE):
+    with patch("faceau_gui.study.faces.embedding.CROP_SIZE", THUMBNAIL_SIZE):
         analyse(AnalysisJob.of(study, track), models, study.save_boxes, progress)
     assert study.is_analysed(track)
-    return models.embedded
+    return sum(models.batches)
 
 
 def cached(study, track):

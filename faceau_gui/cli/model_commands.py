@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import BadParameter, Option, Typer
 
-from faceau_gui.cli.options import AsJson, Encoder, Models, Project
+from faceau_gui.cli.options import AsJson, Device, Encoder, Models, Project
 from faceau_gui.cli.output import out, progress_bar, warn
 
 app = Typer()
@@ -34,14 +34,17 @@ def train(
         Option(metavar="FILE", help="Save the model, as FILE.safetensors, for other studies."),
     ] = None,
     models: Models = None,
+    device: Device = "",
 ) -> None:
     """Finish any analysis, and learn from the codes."""
+    from faceau_gui.learning.encoder import usable_device
     from faceau_gui.study import batch
     from faceau_gui.study.model import model_choices
     from faceau_gui.study.project import Study
 
     if start_from and from_scratch:
         raise BadParameter("give --start-from or --from-scratch, not both")
+    device = device and usable_device(device)
     if save_model:
         model_choices.check_model_path(save_model)
     with Study(project) as study, progress_bar() as progress:
@@ -50,7 +53,7 @@ def train(
         model_choices.choose_encoder(study, chosen)
         if starter or from_scratch:
             model_choices.start_from(study, starter)
-        suggestions, failures = batch.train(study, progress, models, prior, save_model)
+        suggestions, failures = batch.train(study, progress, models, prior, save_model, device)
         failures += model_choices.starter_warnings(study)
     warn(failures)
     for au, readiness in suggestions.readiness.items():

@@ -13,5 +13,13 @@ Encoder = Annotated[
     Literal["dinov2", "paper"] | None,
     Option(help="`paper` needs no download. The study keeps the choice; at first, dinov2."),
 ]
+Device = Annotated[
+    str,
+    Option(
+        metavar="auto|cpu|cuda|cuda:N|mps",
+        help="Where faces are embedded; by default on a GPU if there is one.",
+        show_default=False,
+    ),
+]
 Coder = Annotated[str | None, Option(metavar="NAME", help="Whose codes these are.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for programs.")]

@@ -1,13 +1,15 @@
 """Commands that put media into a project and show what it holds."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from rich.table import Table
-from typer import Argument, Option, Typer
+from typer import Argument, BadParameter, Context, Option, Typer
 
-from faceau_gui.cli.options import AsJson, Encoder, Models, Project
+from faceau_gui.cli.options import AsJson, Device, Encoder, Models, Project
 from faceau_gui.cli.output import fail_with, out, progress_bar, warn
 
 app = Typer()
@@ -15,6 +17,7 @@ app = Typer()
 
 @app.command()
 def add(
+    context: Context,
     project: Project,
     media: Annotated[list[Path], Argument(metavar="MEDIA...", help="Videos or image folders.")],
     subject: Annotated[
@@ -40,10 +43,16 @@ def add(
     ] = False,
     encoder: Encoder = None,
     models: Models = None,
+    device: Device = "",
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Analyse on this Dask scheduler's workers.")
+    ] = None,
 ) -> None:
     """Add media, creating the project if needed, and analyse it."""
+    from faceau_gui.learning.encoder import usable_device
     from faceau_gui.study import adding
     from faceau_gui.study.batch import analyse_tracks
+    from faceau_gui.study.faces.cluster import analyse_on_cluster, connected
     from faceau_gui.study.faces.pretrained import models_folder
     from faceau_gui.study.model.model_choices import choose_encoder
     from faceau_gui.study.project import Study
@@ -52,6 +61,13 @@ def add(
     adding.check_project_path(project)
     if models or not no_analysis:
         models_folder(models)
+    analyse: Callable[..., list[str]] = analyse_tracks
+    if scheduler and no_analysis:
+        raise BadParameter("give --scheduler or --no-analysis, not both")
+    if scheduler:
+        analyse = partial(analyse_on_cluster, context.with_resource(connected(scheduler)))
+    elif device:
+        usable_device(device)
     with progress_bar() as progress:
         sources, refusals = adding.inspect_sources(media, options, progress)
     if (unused := adding.unused_options(sources)) or not sources:
@@ -72,7 +88,7 @@ def add(
         warn(refusals[:-1])  # now as well, since analysis may take hours
         tracks = list(dict.fromkeys(track for track, _ in added))
         with progress_bar() as progress:
-            failures = analyse_tracks(study, tracks, progress, models)
+            failures = analyse(study, tracks, progress, models, device)
         for track in filter(study.is_analysed, tracks):
             found = study.media_of(track)
             faces = f"{study.frames_with_face(track):,} of {found.frame_count:,}"

@@ -1,55 +1,71 @@
 """DINOv2 features of face crops, as a small grid that does not depend on the project."""
 
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch.nn import functional
-from transformers import Dinov2Model
-from transformers.utils import logging
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.learning.recipe import GRID, LAYER_CHANNELS
+from faceau_gui.imports import ONE_IMPORT_AT_A_TIME
+from faceau_gui.learning.recipe import CROP_SIZE, GRID, LAYER_CHANNELS, PATCH, WIDTH, orthogonal
 
-_IMAGENET_MEAN = torch.tensor([0.485, 0.456, 0.406]) * 255
-_IMAGENET_STD = torch.tensor([0.229, 0.224, 0.225]) * 255
-_WIDTH = 384
+_IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
+_IMAGENET_STD = np.array([0.229, 0.224, 0.225], np.float32) * 255
+_CELL = CROP_SIZE // PATCH // GRID
+
+
+class Network(Protocol):
+    batch: int
+    """How many faces it is best given at once."""
+
+    def __call__(self, pixels: NDArray[np.float32]) -> NDArray[np.float32]:
+        """(faces, size, size, RGB) → layer-normed tokens, (layers, faces, 1 + patches, WIDTH)."""
 
 
 class Encoder:
-    """Loads `facebook/dinov2-small` from a folder with its config and safetensors files."""
+    """Threads may call `encode` at once."""
 
-    def __init__(self, folder: Path) -> None:
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
-        try:
-            self._model, report = Dinov2Model.from_pretrained(
-                folder, local_files_only=True, use_safetensors=True, output_loading_info=True
-            )
-        except Exception as error:  # each file's parser has its own errors
-            raise FaceauError(f"{folder}: the DINOv2 model cannot be loaded: {error}") from error
-        if report["missing_keys"] or self._model.config.hidden_size != _WIDTH:
-            raise FaceauError(f"{folder}: this is not the facebook/dinov2-small model")
-        self._projections = {
-            layer: _orthogonal(channels, seed=layer) for layer, channels in LAYER_CHANNELS.items()
-        }
+    def __init__(self, network: Network) -> None:
+        self.batch = network.batch
+        self._network = network
+        self._projections = [orthogonal(n, seed=layer) for layer, n in LAYER_CHANNELS.items()]
 
-    @torch.inference_mode()
     def encode(self, crops: NDArray[np.uint8]) -> NDArray[np.float32]:
         """(faces, size, size, RGB) → (faces, GRID, GRID, channels)."""
-        pixels = ((torch.from_numpy(crops) - _IMAGENET_MEAN) / _IMAGENET_STD).permute(0, 3, 1, 2)
-        layers = self._model(pixels, output_hidden_states=True).hidden_states
-        side = crops.shape[1] // self._model.config.patch_size
-        grids = []
-        for layer, projection in self._projections.items():
-            patches = self._model.layernorm(layers[layer][:, 1:]).unflatten(1, (side, side))
-            pooled = functional.adaptive_avg_pool2d(patches.permute(0, 3, 1, 2), GRID)
-            grids.append(pooled.permute(0, 2, 3, 1) @ projection)
-        return torch.cat(grids, dim=-1).numpy()
+        patches = self._network((crops - _IMAGENET_MEAN) / _IMAGENET_STD)[:, :, 1:]
+        cells = patches.reshape(len(patches), -1, GRID, _CELL, GRID, _CELL, WIDTH).mean((3, 5))
+        return np.concatenate(list(map(np.matmul, cells, self._projections)), axis=-1)
 
 
-def _orthogonal(channels: int, seed: int) -> torch.Tensor:
-    # Cached features outlive numpy releases, and only RandomState promises the same numbers.
-    q, r = np.linalg.qr(np.random.RandomState(seed).standard_normal((_WIDTH, channels)))
-    return torch.from_numpy(q * np.sign(np.diag(r))).float()
+def load_encoder(folder: Path, device: str) -> Encoder:
+    """`facebook/dinov2-small`, from a folder with its config and safetensors files."""
+    with ONE_IMPORT_AT_A_TIME:
+        if device == "cpu":
+            from faceau_gui.learning.dinov2_int8 import Int8Network
+        else:
+            from faceau_gui.learning.dinov2_torch import TorchNetwork
+    try:
+        encoder = Encoder(Int8Network(folder) if device == "cpu" else TorchNetwork(folder, device))
+        # A GPU that torch lists may still be too old or too full.
+        encoder.encode(np.zeros((1, CROP_SIZE, CROP_SIZE, 3), np.uint8))
+    except (KeyError, ValueError) as error:
+        raise FaceauError(f"{folder}: this is not the facebook/dinov2-small model") from error
+    except Exception as error:  # each file's parser and each device has its own errors
+        advice = "" if device == "cpu" else f"\nIf {device} is at fault, use --device cpu."
+        raise FaceauError(f"{folder}: DINOv2 cannot be loaded: {error}{advice}") from error
+    return encoder
+
+
+def usable_device(name: str) -> str:
+    """`auto` is a CUDA or Apple GPU if torch finds one, and otherwise the CPU."""
+    if name == "cpu":
+        return name
+    with ONE_IMPORT_AT_A_TIME:
+        import torch
+
+    found = [f"cuda:{number}" for number in range(torch.cuda.device_count())]
+    found = [*(["cuda", *found] if found else []), *["mps"] * torch.mps.is_available(), "cpu"]
+    if name not in ("auto", *found):
+        raise FaceauError(f"There is no device {name} here. Use one of: auto, {', '.join(found)}.")
+    return found[0] if name == "auto" else name

@@ -1,13 +1,17 @@
 """Which frames are worth embedding, and how to fill in the ones between."""
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from faceau_gui.facs.labels import runs
 
-TOLERANCE = 0.2
+TOLERANCE = 0.17
 """The largest error allowed in any small patch, as a share of the face's contrast."""
-LONGEST_GAP = 12
+GHOSTING = 0.2
+"""A cross-fade shows a moving edge twice, though its features move smoothly. So this share of a
+patch's change from one keyframe to the next is forgiven. A blink between them gets none."""
+LONGEST_GAP = 16
 _PATCH = 4
 _LEAST_CONTRAST = 10.0
 
@@ -26,11 +30,9 @@ def select_keyframes(thumbnails: NDArray[np.uint8], has_face: NDArray[np.bool_])
         if last - first < 2:
             continue
         share = np.linspace(0, 1, last - first + 1, dtype=np.float32)[1:-1, None, None]
-        error = np.abs(
-            faces[first] + share * (faces[last] - faces[first]) - faces[first + 1 : last]
-        )
-        cells = error.shape[1] // _PATCH
-        worst = error.reshape(-1, cells, _PATCH, cells, _PATCH).mean((2, 4)).max((1, 2))
+        change = faces[last] - faces[first]
+        error = faces[first] + share * change - faces[first + 1 : last]
+        worst = (_patch_sizes(error) - GHOSTING * _patch_sizes(change[None])).max((1, 2))
         if worst.max() > TOLERANCE * max(float(faces[first].std()), _LEAST_CONTRAST):
             split = first + 1 + int(worst.argmax())
         elif last - first > LONGEST_GAP:
@@ -40,6 +42,14 @@ def select_keyframes(thumbnails: NDArray[np.uint8], has_face: NDArray[np.bool_])
         keep.add(split)
         stretches += [(first, split), (split, last)]
     return sorted(keep)
+
+
+def _patch_sizes(images: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The mean absolute value in each small patch of square images."""
+    cells = images.shape[1] // _PATCH
+    column = np.abs(images).reshape(-1, images.shape[2])
+    means = cv2.resize(column, (cells, cells * len(images)), interpolation=cv2.INTER_AREA)
+    return np.reshape(means, (-1, cells, cells))
 
 
 def interpolate(

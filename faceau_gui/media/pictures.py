@@ -79,4 +79,5 @@ class Renderer:
             rgb = cv2.flip(rgb, 1)
         if self._orientation.flip_y:
             rgb = cv2.flip(rgb, 0)
-        return np.ascontiguousarray(rgb, np.uint8)
+        # Where rows are padded, ascontiguousarray takes ten times as long as this.
+        return np.asarray(rgb if rgb.flags.c_contiguous else rgb.copy(), np.uint8)

@@ -19,6 +19,8 @@ from faceau_gui.media.crops import FRESH, MISSED, Boxes, Image, crop_face
 from faceau_gui.media.finders import NO_BOXES, QUICK_MIN_SIDE, FaceFinder
 
 Rows = NDArray[np.float32]
+Watch = Callable[[Image | None, Rows], None]
+"""Is given each image with its row, in order, once that box will not change."""
 
 COLUMNS = 6
 BOX, OTHER = slice(0, 3), slice(4, 6)
@@ -49,13 +51,29 @@ CARRY_SECONDS, CARRY_LIKENESS = (0.0, 2.0, 10.0), (0.3, 0.5, 0.7)
 
 
 def track_faces(
-    images: Iterable[Image | None], finder: FaceFinder, earlier: Rows, fps: float
+    images: Iterable[Image | None],
+    finder: FaceFinder,
+    earlier: Rows,
+    fps: float,
+    watch: Watch = lambda image, row: None,
 ) -> Rows:
     """One row per image, continuing the `earlier` rows. Depends on its arguments only."""
     tracker = _Tracker(finder, earlier, fps)
+    unsettled: list[Image | None] = []
+
+    def settle() -> None:
+        while unsettled:
+            watch(unsettled[0], tracker.rows[-len(unsettled)])
+            del unsettled[0]
+
     for image in images:
         tracker.add(image)
-    return tracker.finish()
+        unsettled.append(image)
+        if not tracker.waiting:
+            settle()
+    rows = tracker.finish()
+    settle()
+    return rows
 
 
 def find_in_stills(

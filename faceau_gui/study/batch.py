@@ -38,10 +38,14 @@ def opened_for_analysis(project: Path, encoder: str | None = None) -> Study:
 
 
 def analyse_tracks(
-    study: Study, tracks: Sequence[Track], progress: Progress = silent, models: Path | None = None
+    study: Study,
+    tracks: Sequence[Track],
+    progress: Progress = silent,
+    models: Path | None = None,
+    device: str = "",
 ) -> list[str]:
     """Finish analysing these tracks. Returns a message for each one that could not be read."""
-    pretrained = Pretrained(progress, models, study.cache.encoder)
+    pretrained = Pretrained(progress, models, study.cache.encoder, device)
     failures = []
     for track in tracks:
         try:
@@ -60,12 +64,13 @@ def train(
     models: Path | None = None,
     prior: Prior | None = None,
     save_model: Path | None = None,
+    device: str = "",
 ) -> tuple[Suggestions, list[str]]:
     """Finish any analysis, fit, and save the suggestions in the cache. `prior` is kept."""
     if prior is not None:
         study.commit(f"Set the label prior to {prior}", [study.setting_change("prior", prior)])
     trainer = Trainer()
-    suggestions, failures = analysed(study, trainer.train, progress, models)
+    suggestions, failures = analysed(study, trainer.train, progress, models, device)
     suggestions.save(study.cache.suggestions, Snapshot.of(study))
     if save_model:
         write_model(trainer.saved_model(Snapshot.of(study), progress), save_model)
@@ -91,11 +96,12 @@ def analysed(
     work: Callable[[Snapshot, Progress], Result],
     progress: Progress,
     models: Path | None,
+    device: str = "",
 ) -> tuple[Result, list[str]]:
     """Do `work` on the analysed study. A damaged block of the cache is made again, once."""
     damaged = set()
     while True:
-        failures = analyse_tracks(study, study.tracks, progress, models)
+        failures = analyse_tracks(study, study.tracks, progress, models, device)
         try:
             return work(Snapshot.of(study), progress), failures
         except CacheMiss as miss:

@@ -1,6 +1,7 @@
 """The `faceau-gui` command."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -15,25 +16,31 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="faceau-gui", description="Code facial action units.")
     parser.add_argument("paths", nargs="*", type=Path, metavar="PROJECT | MEDIA")
     parser.add_argument("--demo", action="store_true", help="open the practice project")
+    parser.add_argument(
+        "--device", metavar="auto|cpu|cuda|cuda:N|mps", help="where faces are embedded"
+    )
     arguments = parser.parse_args()
+    if arguments.device:
+        os.environ["FACEAU_DEVICE"] = arguments.device
     if arguments.demo and arguments.paths:
         parser.error("--demo takes no project or media")
     start_log()
     share_the_processor()
+    gc.disable()
 
-    from pyqtgraph.util.garbage_collector import GarbageCollector
     from PySide6.QtWidgets import QApplication
 
     from faceau_gui.ui import preferences
     from faceau_gui.ui.application import Application
+    from faceau_gui.ui.collector import collect_on_a_timer
     from faceau_gui.ui.theme import apply_theme, icon
 
     qt = QApplication(sys.argv[:1])
     qt.setApplicationName("faceau")
     apply_theme(preferences.recall("dark"))
     qt.setWindowIcon(icon("face-recognition"))
-    # Python's collector would otherwise destroy Qt objects from whichever thread it runs in.
-    collector = GarbageCollector(interval=2)
+    gc.freeze()  # what is loaded by now stays, so no collection need look at it
+    collector = collect_on_a_timer(qt)
     application = Application()
 
     def report(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
@@ -44,7 +51,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, lambda *_: qt.closeAllWindows())
     application.start(arguments.paths, arguments.demo)
     status = qt.exec()
-    collector.timer.stop()
+    collector.stop()
     sys.exit(status)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from faceau_gui.media.crops import crop_face
-from faceau_gui.media.reader import open_reader
+from faceau_gui.media.reader import FrameReader, open_reader
 from faceau_gui.progress import Cancelled, silent
 from faceau_gui.study.faces.cache import CacheMiss
 from faceau_gui.study.faces.following import track_boxes
@@ -75,6 +75,28 @@ def test_a_deleted_or_damaged_cache_loses_nothing(study):
             cached(study, track)
         assert analysed(study, track) == len(block.grids())
         assert cached(study, track) == features
+
+
+def test_a_first_analysis_decodes_each_frame_once(study, monkeypatch):
+    decoded, frames = [], FrameReader.frames
+
+    def counted(reader, first, stop):
+        decoded.extend(range(first, min(stop, FRAMES)))
+        return frames(reader, first, stop)
+
+    monkeypatch.setattr(FrameReader, "frames", counted)
+    analysed(study, study.tracks[0])
+    assert decoded == list(range(FRAMES))
+
+
+def test_pictures_too_large_to_hold_give_the_same_features(study, monkeypatch, tmp_path):
+    (track,) = study.tracks
+    shutil.copy(study.path, tmp_path / "large.faceau")
+    analysed(study, track)
+    monkeypatch.setattr("faceau_gui.study.faces.embedding._WAITING_BYTES", 1000)
+    with Study(tmp_path / "large.faceau") as large:
+        analysed(large, track)
+        assert cached(large, track) == cached(study, track)
 
 
 def test_frames_without_a_face_get_no_features(study):

@@ -33,8 +33,8 @@ def test_on_real_clips_lips_part_at_the_mouth_and_eyes_close_at_the_eyes(
     shared_data, tmp_path, monkeypatch
 ):
     # Bases use only the cached faces, so the encoder's time is saved.
-    blank = np.zeros((GRID, GRID, sum(LAYER_CHANNELS.values())), np.float32)
-    monkeypatch.setattr(Pretrained, "encoder", SimpleNamespace(encode=lambda crops: blank))
+    blank = np.zeros((1, GRID, GRID, sum(LAYER_CHANNELS.values())), np.float32)
+    monkeypatch.setattr(Pretrained, "encoder", SimpleNamespace(batch=1, encode=lambda _: blank))
     project = tmp_path / "real.faceau"
     for labels in sorted((shared_data / "model-labels").glob("*.csv")):
         (video,) = (shared_data / "videos").glob(f"{labels.stem}.*")

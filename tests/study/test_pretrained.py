@@ -16,6 +16,7 @@ from faceau_gui.study.faces.pretrained import (
 )
 from faceau_gui.study.settings import Settings, home, remember_project
 
+LOAD_ENCODER = "faceau_gui.study.faces.pretrained.load_encoder"
 FILES = {"config.json": b"{}", "model.safetensors": bytes(5000)}
 
 
@@ -54,7 +55,7 @@ def hub(tmp_path, monkeypatch):
             monkeypatch.setattr(constants, name, value)
         monkeypatch.setenv("FACEAU_HOME", str(tmp_path / "home"))
         monkeypatch.delenv("FACEAU_MODELS", raising=False)
-        monkeypatch.setattr("faceau_gui.learning.encoder.Encoder", lambda folder: folder)
+        monkeypatch.setattr(LOAD_ENCODER, lambda folder, device: folder)
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
         yield state
@@ -105,10 +106,10 @@ def test_a_folder_stands_in_for_the_download(hub, tmp_path, place):
 
 @pytest.mark.parametrize("model", ["finder", "encoder"])
 def test_a_wrong_model_file_stops_all_analysis(tmp_path, monkeypatch, model):
-    def refuse(folder):
+    def refuse(folder, device):
         raise FaceauError(f"{folder}: this is not the model")
 
-    monkeypatch.setattr("faceau_gui.learning.encoder.Encoder", refuse)
+    monkeypatch.setattr(LOAD_ENCODER, refuse)
     for name in (YUNET_FILE, "model.safetensors"):
         (tmp_path / name).write_text("<html>")
     with pytest.raises(ModelUnavailable, match="this is not the"):

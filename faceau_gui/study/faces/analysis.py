@@ -1,31 +1,29 @@
 """From frames to face boxes and features, block by block, so that it can stop and resume."""
 
-from collections.abc import Callable, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from faceau_gui.learning.keyframes import select_keyframes
 from faceau_gui.learning.pixels import grey_faces
-from faceau_gui.learning.recipe import CROP_SIZE, RECIPES, THUMBNAIL_SIZE
+from faceau_gui.learning.recipe import RECIPES
 from faceau_gui.media.box_rows import joined
-from faceau_gui.media.crops import crop_face, steady_boxes
+from faceau_gui.media.crops import Boxes, steady_boxes
 from faceau_gui.media.index import MediaIndex
-from faceau_gui.media.reader import FrameReader, open_reader
+from faceau_gui.media.reader import open_reader
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import FaceBlock, Media, Track
 from faceau_gui.study.faces.anchors import Anchors
 from faceau_gui.study.faces.box_pass import BoxPass, SaveBoxes
-from faceau_gui.study.faces.cache import BLOCK_FRAMES, Cache, FeatureBlock
+from faceau_gui.study.faces.cache import BLOCK_FRAMES, Cache
+from faceau_gui.study.faces.embedding import BlockEmbedding, EarlyEmbedding, Embed
 from faceau_gui.study.faces.pretrained import Pretrained
 from faceau_gui.study.project import Study
-
-_BATCH = 8
-
-Boxes = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -69,9 +67,28 @@ def analyse(
         frames = done + share * min(BLOCK_FRAMES, total - done)
         progress(f"Analysing {job.media.name}", int(frames), total)
 
+    def begin(first: int) -> BlockEmbedding:
+        return BlockEmbedding(min(BLOCK_FRAMES, total - first), embed, stills=job.media.stills)
+
+    def embedded(first: int, squares: Boxes) -> BlockEmbedding:
+        block, count = begin(first), len(squares)
+        wanted = np.isfinite(squares).any()
+        images = behind.frames(first, first + count) if wanted else [None] * count
+        for image, square in zip(images, squares, strict=True):
+            report()
+            block.add(image, square)
+        return block
+
     # Two readers, so that neither pass has to seek back for the other.
-    with open_reader(job.path, job.index) as ahead, open_reader(job.path, job.index) as behind:
-        boxes = BoxPass(job.track, job.media, job.anchors, saved, models, ahead, save_boxes, report)
+    with (
+        open_reader(job.path, job.index) as ahead,
+        open_reader(job.path, job.index) as behind,
+        _encoding(job.cache.encoder, models) as embed,
+    ):
+        early = EarlyEmbedding(total, begin)
+        boxes = BoxPass(
+            job.track, job.media, job.anchors, saved, models, ahead, save_boxes, report, early
+        )
         firsts = range(0, total, BLOCK_FRAMES)
         for number in range(len(firsts)):
             done = firsts[number]
@@ -79,42 +96,32 @@ def analyse(
                 boxes.update(first)
             summaries = [saved[first][0] for first in firsts[: number + 2]]
             target = job.cache.feature_block(job.track, summaries, number)
+            guess = early.take(done)
             if not target.path.exists():
                 near = [saved[first][1] for first in firsts[max(0, number - 1) : number + 2]]
                 squares = crop_boxes(job.media, near)[BLOCK_FRAMES if number else 0 :]
-                if not target.adopt(squares[:BLOCK_FRAMES]):
-                    _embed(job, models, behind, squares[:BLOCK_FRAMES], target, report)
+                squares = squares[:BLOCK_FRAMES]
+                if not target.adopt(squares):
+                    block = guess if guess and guess.is_of(squares) else embedded(done, squares)
+                    block.write(target, RECIPES[job.cache.encoder].shape, report)
                 block_done()
             target.delete_superseded()
             report(1.0)
 
 
-def _embed(
-    job: AnalysisJob,
-    models: Pretrained,
-    reader: FrameReader,
-    squares: Boxes,
-    target: FeatureBlock,
-    report: Callable[..., None],
-) -> None:
-    media, encoder = job.media, job.cache.encoder
-    crops = np.zeros((len(squares), CROP_SIZE, CROP_SIZE, 3), np.uint8)
-    thumbnails = np.zeros((len(squares), THUMBNAIL_SIZE, THUMBNAIL_SIZE), np.uint8)
-    has_face = np.isfinite(squares[:, 0])
-    images = reader.frames(target.first, target.first + len(squares)) if has_face.any() else ()
-    for offset, image in enumerate(images):
-        report()
-        if image is None or not has_face[offset]:
-            has_face[offset] = False
-            continue
-        crops[offset] = crop_face(image, squares[offset], CROP_SIZE)
-        grey = cv2.cvtColor(crops[offset], cv2.COLOR_RGB2GRAY)
-        thumbnails[offset] = cv2.resize(grey, thumbnails.shape[1:], interpolation=cv2.INTER_AREA)
-    chosen = np.flatnonzero(has_face) if media.stills else select_keyframes(thumbnails, has_face)
-    keyframes = np.array(chosen, np.int64)
-    grids = np.zeros((len(keyframes), *RECIPES[encoder].shape), np.float32)
-    for start in range(0, len(keyframes), _BATCH):
-        report(start / len(keyframes))
-        encode = grey_faces if encoder == "paper" else models.encoder.encode
-        grids[start : start + _BATCH] = encode(crops[keyframes[start:][:_BATCH]])
-    target.write(has_face, keyframes, grids, thumbnails[keyframes], thumbnails, squares)
+@contextmanager
+def _encoding(encoder: str, models: Pretrained) -> Iterator[Embed]:
+    """A thread for each face is quicker than every thread on one, and leaves tracking to go on."""
+    allowed = os.environ.get("OMP_NUM_THREADS", "")
+    pool = ThreadPoolExecutor((allowed.isdecimal() and int(allowed)) or os.cpu_count(), "encoder")
+
+    def embed(crops: NDArray[np.uint8]) -> list[Future[NDArray[np.float32]]]:
+        if encoder == "paper":
+            return [pool.submit(grey_faces, crops)]
+        batch, encode = models.encoder.batch, models.encoder.encode
+        return [pool.submit(encode, crops[n : n + batch]) for n in range(0, len(crops), batch)]
+
+    try:
+        yield embed
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -12,6 +12,7 @@ from faceau_gui.media.tracking import Rows
 from faceau_gui.store.records import Anchor, FaceBlock, Media
 from faceau_gui.study.faces.anchors import Anchors, stamped
 from faceau_gui.study.faces.cache import BLOCK_FRAMES
+from faceau_gui.study.faces.embedding import EarlyEmbedding
 from faceau_gui.study.faces.pretrained import Pretrained
 
 _REVERSING_BYTES = 200e6
@@ -32,6 +33,7 @@ class BoxPass:
     reader: FrameReader
     save_boxes: SaveBoxes
     report: Callable[[], None]
+    early: EarlyEmbedding
 
     def update(self, first: int) -> None:
         """Make a block current. Those before it must be current already."""
@@ -51,7 +53,12 @@ class BoxPass:
             # decide those before it, as they did before there was one.
             ends = [anchor.frame + tracking.SEARCH_FRAMES for anchor in self.anchors.within(first)]
             images = self._images(first, min([first + BLOCK_FRAMES, *ends]))
-            self._save(first, self._redrawn(first, self._track(images, earlier)))
+            # A block that was tracked before mostly keeps its boxes, and so its features.
+            if first in self.blocks or ends:
+                self._save(first, self._redrawn(first, self._track(images, earlier)))
+            else:
+                self.early.continue_at(first, self._rows(range(0, first, BLOCK_FRAMES)[-1:]))
+                self._save(first, self._track(images, earlier, self.early.add))
 
     def _track_back(self, person: Anchor, until: int) -> None:
         """Follow the person back through the blocks, saving each so that this too can resume."""
@@ -108,8 +115,8 @@ class BoxPass:
     def _rows(self, firsts: Iterable[int]) -> Rows:
         return box_rows.joined(self.blocks[first][1] for first in firsts)
 
-    def _track(self, images: Iterable[Image | None], earlier: Rows) -> Rows:
-        return tracking.track_faces(images, self.models.finder, earlier, self.media.fps)
+    def _track(self, images: Iterable[Image | None], earlier: Rows, *watch: tracking.Watch) -> Rows:
+        return tracking.track_faces(images, self.models.finder, earlier, self.media.fps, *watch)
 
     def _images(self, first: int, stop: int) -> Iterator[Image | None]:
         for image in self.reader.frames(first, stop):

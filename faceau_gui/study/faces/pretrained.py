@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.imports import ONE_IMPORT_AT_A_TIME
+from faceau_gui.learning.encoder import Encoder, load_encoder, usable_device
 from faceau_gui.progress import Progress
 from faceau_gui.study.settings import Settings
 
 if TYPE_CHECKING:
-    from faceau_gui.learning.encoder import Encoder
     from faceau_gui.media.finders import FaceFinder
 
 DINOV2 = "facebook/dinov2-small"
@@ -41,7 +40,10 @@ class Pretrained:
     For the `encoder` "paper" nothing is downloaded: YuNet is used only if it is here already.
     """
 
-    def __init__(self, progress: Progress, folder: Path | None = None, encoder: str = "") -> None:
+    def __init__(
+        self, progress: Progress, folder: Path | None = None, encoder: str = "", device: str = ""
+    ) -> None:
+        self._device = device or os.environ.get("FACEAU_DEVICE") or "auto"
         self._offline = encoder == "paper"
         self._folder = folder
         self._progress = progress
@@ -61,15 +63,12 @@ class Pretrained:
         return face_finder(file)
 
     @cached_property
-    def encoder(self) -> "Encoder":
+    def encoder(self) -> Encoder:
         weights = self._in_folder(DINOV2, DINOV2_FILES[-1])
         weights = weights or [_download(DINOV2, name, self._progress) for name in DINOV2_FILES][-1]
         self._progress("Loading the feature model", 0, 0)
-        with ONE_IMPORT_AT_A_TIME:
-            from faceau_gui.learning.encoder import Encoder
-
         try:
-            return Encoder(weights.parent)
+            return load_encoder(weights.parent, usable_device(self._device))
         except FaceauError as error:
             raise ModelUnavailable(str(error)) from error
 
