@@ -19,14 +19,14 @@ from faceau_gui.study.faces.analysis import AnalysisJob, analyse
 from faceau_gui.study.faces.pretrained import DINOV2, Pretrained
 from faceau_gui.study.project import Study
 
-REAL_CLIPS = ("expressive.mp4", "subj01_timepoint01.mp4")
+REAL_CLIPS = ("expressive.mp4", "subj01_timepoint01.mp4", "pwij3p.mpg", "face_leaves_vfr.mov")
 # The baseline does the same work on every frame, so a sample gives its mean.
 BASELINE_FRAMES, BATCH = 48, 8
 
 
 def run(shared: Path) -> Iterator[str | tuple[str, float, float]]:
-    models = Pretrained(silent)
-    models.encoder.encode(np.zeros((1, 168, 168, 3), np.uint8))
+    models = Pretrained(silent, device="cpu")
+    _ = models.encoder
     yield f"face finder: {models.finder.name}; the baseline uses the Haar cascade"
     with TemporaryDirectory() as name, Study(Path(name) / "a.faceau", create=True) as study:
         drawn = Path(name) / "synthetic.mp4"

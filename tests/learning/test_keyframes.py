@@ -16,21 +16,16 @@ def test_a_still_face_needs_few_keyframes():
 
 
 @pytest.mark.parametrize("first", [1, 17, 30, 43])
-def test_a_blink_of_three_frames_survives(first):
+@pytest.mark.parametrize("talking", [False, True])
+def test_a_blink_of_three_frames_survives(first, talking):
     faces = still(48)
+    for frame in range(48 * talking):
+        faces[frame, 40 : 40 + frame % 16 // 2, 20:36] = 10
     faces[first : first + 3, 19:23, 13:22] += 40
     keyframes = np.array(select_keyframes(faces, np.ones(48, bool)))
     blended = interpolate(keyframes, faces[keyframes].astype(np.float32), np.arange(48))
     eye = blended[:, 19:23, 13:22].mean((1, 2))
     assert np.flatnonzero(eye > eye[0] + 20).tolist() == [first, first + 1, first + 2]
-
-
-def test_a_blink_survives_while_the_mouth_opens():
-    faces = still(17)
-    for frame in range(17):
-        faces[frame, 40 : 40 + frame // 2, 20:36] = 10
-    faces[7:10, 19:23, 13:22] += 40
-    assert {6, 7, 9, 10} <= set(select_keyframes(faces, np.ones(17, bool)))
 
 
 def test_nothing_is_blended_across_a_lost_face():
