@@ -1,7 +1,6 @@
 """Features and small face images, kept beside the project. Deleting them loses only time."""
 
 import shutil
-import zipfile
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -13,6 +12,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from faceau_gui.arrays import open_arrays
 from faceau_gui.errors import FaceauError
 from faceau_gui.files import replacing
 from faceau_gui.learning.keyframes import interpolate
@@ -86,9 +86,9 @@ class FeatureBlock:
 
     def read(self, *names: str) -> list[NDArray[Any]]:
         try:
-            with self.path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+            with self.path.open("rb") as file, open_arrays(file) as arrays:
                 return [arrays[name] for name in names]
-        except (OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile, zlib.error) as error:
+        except (OSError, ValueError, KeyError) as error:
             self.path.unlink(missing_ok=True)
             raise CacheMiss(f"{self.path}: the cached features are missing or damaged") from error
 
