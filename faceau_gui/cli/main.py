@@ -2,6 +2,7 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
@@ -35,6 +36,23 @@ app.add_typer(explore_commands.app)
 app.add_typer(basis_commands.app)
 app.add_typer(reproduce_command.app)
 app.add_typer(safety_commands.app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"faceau-gui {version('faceau-gui')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Typer takes the options that come before a command from here."""
 
 
 def main() -> None:

@@ -47,6 +47,8 @@ class ActionSet(dict[str, QAction]):
                     continue
                 action = self[command.name] = QAction(command.text, window)
                 action.setCheckable(command.on is not None and "|" not in command.icon)
+                # macOS would otherwise guess from the text, and move some to its own menu.
+                action.setMenuRole(QAction.MenuRole.NoRole)
                 action.setAutoRepeat(command.repeats)
                 action.setIconVisibleInMenu(False)
                 action.triggered.connect(partial(self._run, command))

@@ -9,6 +9,7 @@ import threading
 from pathlib import Path
 from types import TracebackType
 
+from faceau_gui.files import resource
 from faceau_gui.study.log import explained, start_log
 
 
@@ -28,17 +29,18 @@ def main() -> None:
     share_the_processor()
     gc.disable()
 
+    from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
     from faceau_gui.ui import preferences
     from faceau_gui.ui.application import Application
     from faceau_gui.ui.collector import collect_on_a_timer
-    from faceau_gui.ui.theme import apply_theme, icon
+    from faceau_gui.ui.theme import apply_theme
 
     qt = QApplication(sys.argv[:1])
     qt.setApplicationName("faceau")
     apply_theme(preferences.recall("dark"))
-    qt.setWindowIcon(icon("face-recognition"))
+    qt.setWindowIcon(QIcon(str(resource("icon.svg"))))
     gc.freeze()  # what is loaded by now stays, so no collection need look at it
     collector = collect_on_a_timer(qt)
     application = Application()
