@@ -16,7 +16,7 @@ from faceau_gui.progress import Progress, silent
 
 _NEWTON_STEPS = 8
 _SETTLED = 0.02  # the share of labels that may still be crossing the margin
-_ITERATIONS = 8
+_ITERATIONS, _TOLERANCE = 8, 5e-5
 _BIAS_DAMPING = 0.1
 
 Indices = NDArray[np.int64]
@@ -89,7 +89,7 @@ class AUClassifier:
             return objective(used, self._scores(used, known), sampled)
 
         if self.beta or folds is not None:
-            minimise(loss, [step], _ITERATIONS, progress)
+            minimise(loss, [step], _ITERATIONS, _TOLERANCE, progress)
         self.weights_: Array = weights().numpy()
         return self
 
@@ -124,28 +124,32 @@ class AUClassifier:
         On the labels inside the margin the objective is a ridge regression, so each step solves
         that and looks again at which labels are inside.
         """
-        y, cost, origins = self.objective_.y, self.objective_.cost, self.objective_.origin
-        ridge, fits = torch.eye(features.shape[1]), []
+        objective, folds = self.objective_, fold.numpy()
+        y, cost, origins = objective.y.numpy(), objective.cost.numpy(), objective.origin.numpy()
+        # In numpy, which sees that XᵀX is symmetric, and has less overhead on small arrays.
+        faces, ridge = features.mT.numpy(), np.eye(features.shape[1], dtype=np.float32)
+        fits = []
         for region, target, costs, origin in zip(self.regions, y, cost[0], origins, strict=True):
             progress("Training", 0, 0)
-            x, weights, inside = features[region].T, origin, costs > 0
+            x, weights, inside = faces[region], origin, costs > 0
             damping = 0.0 if origin.any() else _BIAS_DAMPING
             ridge[-1, -1] = damping or 1.0
             for _ in range(_NEWTON_STEPS):
-                rows = inside.nonzero()[:, 0]
-                root = (2 * costs[rows]).sqrt()
-                design, wanted = x[rows] * root[:, None], target[rows] * root
-                hessian, pull = ridge + design.T @ design, origin + design.T @ wanted
+                rows = np.flatnonzero(inside)
+                root = np.sqrt(2 * costs[rows])
+                design, wanted = x.take(rows, 0), target[rows] * root
+                design *= root[:, None]
+                hessian, pull = ridge + design.T @ design, origin + wanted @ design
                 pull[-1] += damping * weights[-1]
-                weights = torch.linalg.solve(hessian, pull)
+                weights = np.linalg.solve(hessian, pull)
                 before, inside = inside, (costs > 0) & (target * (x @ weights) < 1)
                 if (before != inside).sum() <= _SETTLED * len(rows):
                     break
-            for out in (fold[rows] == (k or -1) for k in range(len(cost))):
+            for out in (folds[rows] == (k or -1) for k in range(len(cost))):
                 part = design[out]
-                fits.append((hessian - part.T @ part, pull - part.T @ wanted[out]))
+                fits.append((hessian - part.T @ part, pull - wanted[out] @ part))
         hessians, pulls = (
-            torch.stack(parts).unflatten(0, (len(y), -1)).transpose(0, 1)
+            torch.from_numpy(np.stack(parts)).unflatten(0, (len(y), -1)).transpose(0, 1)
             for parts in zip(*fits, strict=True)
         )
         roots = torch.linalg.cholesky(hessians)

@@ -77,6 +77,8 @@ class Mixture:
             exponents = bits @ evidence[aus] - evidence[aus].clip(0).sum(0)
             weight = np.exp(exponents.clip(-2 * CERTAIN))
             weight /= (self.states @ table) @ weight  # keeps a long product near 1
+            if len(weights) > 2:
+                joint = joint / joint.sum(0)  # or so many factors could overflow
             weights.append(weight)
             factors.append(table @ weight)
             joint = joint * factors[-1]

@@ -18,7 +18,7 @@ from faceau_gui.learning.inference import Mixture
 from faceau_gui.learning.optimise import descend, minimise
 from faceau_gui.progress import Progress, silent
 
-_ITERATIONS = 30
+_ITERATIONS, _TOLERANCE = 30, 1e-6
 _CD_UPDATES, _CD_RATE, _CD_STEPS, _CD_CHAINS = 200, 0.2, 3, 256
 
 Method = Literal["exact", "cd"]
@@ -89,7 +89,7 @@ class LabelPrior:
             return (decay - likelihood()) / counts[0].sum()
 
         if self.method == "exact":
-            minimise(loss, [u, b, c], _ITERATIONS, progress)
+            minimise(loss, [u, b, c], _ITERATIONS, _TOLERANCE, progress)
         else:
             descend(loss, [(part, _CD_RATE) for part in (u, b, c)], _CD_UPDATES, progress)
         loss()
