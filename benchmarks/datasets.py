@@ -17,7 +17,8 @@ from faceau_gui.practice.scene import film
 from faceau_gui.practice.script import AUS, expressions, write_script
 from faceau_gui.study.adding import AddOptions, add_sources, inspect_sources
 from faceau_gui.study.batch import analyse_tracks
-from faceau_gui.study.exchange.importing import import_frames
+from faceau_gui.study.exchange.import_plan import ImportOptions
+from faceau_gui.study.exchange.importing import import_files
 from faceau_gui.study.model.training import Trainer
 from faceau_gui.study.practice import practice_project
 from faceau_gui.study.project import Study, scheme_entry
@@ -94,7 +95,7 @@ def talkers(shared: Path) -> Dataset:
     videos = [next((shared / "videos").glob(f"{table.stem}.*")) for table in tables]
     with TemporaryDirectory() as folder, Study(Path(folder) / "a.faceau", create=True) as study:
         add_sources(study, inspect_sources(videos, AddOptions())[0])
-        import_frames(study, tables)
+        import_files(study, tables, ImportOptions())
         return _analysed("Real video, model-labelled", study, [25, 43])
 
 
@@ -151,10 +152,15 @@ def _analysed(name: str, study: Study, aus: Sequence[int]) -> Dataset:
     snapshot = Snapshot.of(study)
     names = {item.track.uuid: item.media.name for item in snapshot.tracks}
     tracks = {
-        names[uuid]: replace(track, subject=names[uuid])
+        names[uuid]: replace(track, subject=names[uuid], features=_in_memory(track.features))
         for uuid, track in Trainer().tracks(snapshot).items()
     }
     return Dataset(name, snapshot.aus, [entry.region for entry in snapshot.scheme], tracks)
+
+
+def _in_memory(features: TrackFeatures) -> TrackFeatures:
+    """The study's folder will be gone."""
+    return replace(features, regions=features.regions[:], asymmetry=features.asymmetry[:])
 
 
 def _labelled_by(data: Dataset, acted: Sequence[Sequence[Mapping[int, float]]]) -> Dataset:

@@ -66,7 +66,7 @@ def cached_track(folder: Path, number: int, left, right=None, kind="video", face
     for first in range(0, frames, BLOCK_FRAMES):
         own = slice(first, first + BLOCK_FRAMES)
         keys = np.flatnonzero(face[own])
-        blocks.append(FeatureBlock(folder / f"{number}-{first}.npz", first, bool(len(keys))))
+        blocks.append(FeatureBlock(folder / str(number) / f"{first}.npz", first, bool(len(keys))))
         blocks[-1].write(face[own], keys, grids[own][keys], np.zeros((len(keys), 2, 2), np.uint8))
     media = Media(f"clip{number}", kind, "", "", "", frames, 1, 1, 25.0)
     track = Track(media.uuid, f"subject{number}", 0, f"track{number}")

@@ -6,7 +6,7 @@ import numpy as np
 
 from faceau_gui.learning.classifier import AUClassifier
 from faceau_gui.learning.decoding import Mask
-from faceau_gui.learning.examples import Examples, Frames, TrackFeatures, evenly
+from faceau_gui.learning.examples import Examples, Frames, evenly
 from faceau_gui.learning.faces import FaceSpace
 from faceau_gui.learning.folds import nearest_folds
 from faceau_gui.learning.inference import Array
@@ -85,7 +85,7 @@ class Details:
         self._halves: FaceSpace | None = None
         if not side.any() or tracks[0].features.asymmetry is None:
             return
-        halves = self._halves = FaceSpace(tracks, self.space.regions, _asymmetry)
+        halves = self._halves = FaceSpace(tracks, self.space.regions, lambda f: f.asymmetry)
         halves.fit(np.zeros(halves.sampled[0].shape + halves.regions.shape, np.float32))
         self.sides_ = np.full((1, len(regions), halves.sample_.shape[2] + 1), np.nan, np.float32)
         for au in np.unique(self._au[side != 0]):
@@ -107,10 +107,6 @@ class Details:
         scores = self.classifier.decision_function(faces)[each, self._au[tried]]
         best = each[:: len(_PLACES)] + scores.reshape(-1, len(_PLACES)).argmax(1)
         return frames[best], faces[best]
-
-
-def _asymmetry(features: TrackFeatures) -> Array:
-    return np.asarray(features.asymmetry)
 
 
 def _ridge(x: Array, y: np.ndarray, ridge: float) -> Array:

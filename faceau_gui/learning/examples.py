@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,14 @@ _MOMENT = 0.2  # seconds; frames closer than this are as good as copies
 Frames = NDArray[np.int64]
 
 
+class Rows(Protocol):
+    """An array, or something that reads its rows on demand."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    def __getitem__(self, rows: Frames | slice, /) -> NDArray[np.floating]: ...
+
+
 @dataclass(frozen=True)
 class TrackFeatures:
     """`has_face` has an entry for every frame. The rest have one for each keyframe.
@@ -26,9 +35,9 @@ class TrackFeatures:
 
     has_face: NDArray[np.bool_]
     keyframes: Frames
-    regions: NDArray[np.floating]
-    asymmetry: NDArray[np.floating] | None = None
-    borrowed: NDArray[np.floating] | None = None
+    regions: Rows
+    asymmetry: Rows | None = None
+    borrowed: Rows | None = None
 
     @cached_property
     def faces(self) -> Frames:

@@ -2,13 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
-from faceau_gui.learning.examples import Frames, TrackData, TrackFeatures, evenly, sample_frames
+from faceau_gui.learning.examples import (
+    Frames,
+    Rows,
+    TrackData,
+    TrackFeatures,
+    evenly,
+    sample_frames,
+)
 from faceau_gui.learning.features import NEUTRAL_SHARE, Normaliser
 from faceau_gui.learning.inference import Array
 from faceau_gui.learning.keyframes import interpolate
@@ -21,7 +27,7 @@ _CALM_SHARE = 0.1
 _MOST_ACTIVITY = 0.5
 _CHUNK = 1024
 
-Part = Callable[[TrackFeatures], NDArray[np.floating]]
+Part = Callable[[TrackFeatures], Rows | None]
 """Picks one of a track's arrays."""
 
 
@@ -40,7 +46,7 @@ class FaceSpace:
     ) -> None:
         self.tracks = tracks
         self.regions = regions
-        self.part = part
+        self._parts = [cast(Rows, part(track.features)) for track in tracks]
         self.sampled = sample_frames([t.features.faces for t in tracks], _SAMPLE, _LEAST_PER_TRACK)
         self._sample = self.raw(*self.sampled)
         self._chosen = self._chosen_neutrals()
@@ -72,17 +78,17 @@ class FaceSpace:
         return self.transform(self.raw(tracks, frames), tracks)
 
     def transform(self, raw: Array, tracks: Frames | int) -> Array:
-        return self.normaliser_.transform(raw - NEUTRAL_SHARE * self.neutrals_[tracks])
+        return self.normaliser_.transform(raw, NEUTRAL_SHARE * self.neutrals_[tracks])
 
     def raw(self, tracks: Frames, frames: Frames) -> Array:
         """Features as they are stored, blended between keyframes."""
-        shape = len(frames), len(self.regions), self.part(self.tracks[0].features).shape[2]
+        shape = len(frames), len(self.regions), self._parts[0].shape[2]
         ends, shares = np.empty((2, *shape), np.float32), np.empty(len(frames), np.float32)
         for track in np.unique(tracks):
             own, features = tracks == track, self.tracks[track].features
             position = np.interp(frames[own], features.keyframes, range(len(features.keyframes)))
             rows = np.stack([np.floor(position), np.ceil(position)]).astype(np.int64)
-            ends[:, own], shares[own] = self._rows(features, rows), position % 1
+            ends[:, own], shares[own] = self._rows(track, rows), position % 1
         before, after = torch.from_numpy(ends)
         return before.lerp_(after, torch.from_numpy(shares)[:, None, None]).numpy()
 
@@ -91,16 +97,15 @@ class FaceSpace:
         features, values = self.tracks[track].features, []
         for start in range(0, len(features.keyframes), _CHUNK):
             rows = slice(start, start + _CHUNK)
-            faces = self.transform(self._rows(features, rows), track)
+            faces = self.transform(self._rows(track, rows), track)
             values.append(function(faces, features.keyframes[rows]))
         frames = np.arange(len(features.has_face))
         blended = interpolate(features.keyframes, np.concatenate(values), frames)
         blended[~features.has_face] = np.nan
         return blended
 
-    def _rows(self, features: TrackFeatures, rows: Frames | slice) -> Array:
-        # torch widens half-precision numbers several times as fast as numpy.
-        return torch.from_numpy(self.part(features)[rows].take(self.regions, -2)).float().numpy()
+    def _rows(self, track: int, rows: Frames | slice) -> Array:
+        return self._parts[track][rows].take(self.regions, -2).astype(np.float32, copy=False)
 
     def _chosen_neutrals(self) -> list[Array | None]:
         """A track's own neutral frames, or else those of the subject's other tracks."""

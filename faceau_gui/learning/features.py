@@ -91,8 +91,9 @@ class Normaliser:
         self.scale_ = damped.mean(0).clamp(min=1e-6).sqrt()
         return self
 
-    def transform(self, regions: Array) -> Array:
-        centred = torch.from_numpy(regions) - self.mean_
+    def transform(self, regions: Array, less: Array | float = 0.0) -> Array:
+        """`less` is subtracted first."""
+        centred = torch.from_numpy(regions) - (self.mean_ + torch.as_tensor(less))
         energy = torch.linalg.vector_norm(centred, dim=2, keepdim=True).square()
         return centred.div_(self.scale_ * _soft_norm(energy, self.energy_)).numpy()
 

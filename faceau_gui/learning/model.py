@@ -69,7 +69,7 @@ class AUModel:
         self.columns_ = columns = np.flatnonzero(self.counts_.all(1) | taught)
         self.space_ = space = FaceSpace(data, self._used).fit()
         if self.teacher:
-            self._borrowed = FaceSpace(data, self._used, lambda f: np.asarray(f.borrowed)).fit()
+            self._borrowed = FaceSpace(data, self._used, lambda f: f.borrowed).fit()
         if space.needs_guess:
             self._guess_neutrals(progress)
         if len(columns):

@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, get_args
 
 import numpy as np
@@ -33,6 +34,29 @@ class TrackSnapshot:
     skips: Sequence[Skip] = ()
     machine: Sequence[MachineTrack] = ()
 
+    @classmethod
+    def of(cls, study: Study, tracks: Iterable[Track]) -> list["TrackSnapshot"]:
+        audits, skips = defaultdict(list), defaultdict(list)
+        for audit in study.all(Audit):
+            audits[audit.track].append(audit)
+        for skip in study.all(Skip):
+            skips[skip.track].append(skip)
+        machine = defaultdict(list)
+        for output in sorted(study.all(MachineTrack), key=lambda output: output.tool):
+            machine[output.track].append(output)
+        return [
+            cls(
+                track,
+                study.media_of(track),
+                study.spans(track.uuid),
+                audits[track.uuid],
+                study.feature_blocks(track.uuid),
+                skips[track.uuid],
+                machine[track.uuid],
+            )
+            for track in tracks
+        ]
+
     def labels(self, aus: Sequence[int]) -> Labels:
         return label_matrix(self.spans, aus, self.media.frame_count)
 
@@ -58,33 +82,16 @@ class Snapshot:
     prior: Prior = PRIORS[0]
     encoder: str = DEFAULT_ENCODER
     starter: Starter | None = None
+    cache: Path | None = None  # the encoder's folder
 
     @classmethod
     def of(cls, study: Study) -> "Snapshot":
-        audits, skips = defaultdict(list), defaultdict(list)
-        for audit in study.all(Audit):
-            audits[audit.track].append(audit)
-        for skip in study.all(Skip):
-            skips[skip.track].append(skip)
-        machine = defaultdict(list)
-        for output in sorted(study.all(MachineTrack), key=lambda output: output.tool):
-            machine[output.track].append(output)
-        tracks = [
-            TrackSnapshot(
-                track,
-                study.media_of(track),
-                study.spans(track.uuid),
-                audits[track.uuid],
-                study.feature_blocks(track.uuid),
-                skips[track.uuid],
-                machine[track.uuid],
-            )
-            for track in study.tracks
-        ]
+        tracks = TrackSnapshot.of(study, study.tracks)
         prior = study.setting("prior", None)
         prior = prior if prior in PRIORS else PRIORS[0]
         encoder, starter = study.cache.encoder, starter_of(study)
-        return cls(study.revision, study.scheme, tracks, prior, encoder, starter)
+        cache = study.cache.suggestions.parent
+        return cls(study.revision, study.scheme, tracks, prior, encoder, starter, cache)
 
     @property
     def aus(self) -> list[int]:

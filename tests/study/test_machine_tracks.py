@@ -84,7 +84,7 @@ def test_curves_become_features_of_their_region_once_every_track_has_them(study)
     load(study, OPENFACE)
     assert machine.extended(Snapshot.of(study), features) is features
     load(study, OPENFACE, "other.csv")
-    extra = machine.extended(Snapshot.of(study), features)[study.tracks[0].uuid].regions[..., 4]
+    extra = machine.extended(Snapshot.of(study), features)[study.tracks[0].uuid].regions[:][..., 4]
     assert [name for name, v in zip(REGION_ROWS, extra.T, strict=True) if v.any()] == [
         "mouth",
         "face",

@@ -1,12 +1,12 @@
 """Machine tracks as further dimensions of each region's features."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from faceau_gui.facs.codes import action_unit
-from faceau_gui.learning.examples import TrackFeatures, evenly
+from faceau_gui.learning.examples import Frames, Rows, TrackFeatures, evenly
 from faceau_gui.learning.inference import Array
 from faceau_gui.learning.recipe import REGION_ROWS
 from faceau_gui.study.model.machine_tracks import curves_of
@@ -14,7 +14,7 @@ from faceau_gui.study.snapshot import Snapshot
 
 _VARIANCE_SHARE = 0.3  # of a region's own features, for all of its curves together
 _LEAST_SPREAD = 0.05  # so that a curve which hardly moves is not blown up into noise
-_SAMPLE_PER_TRACK = 200
+_SAMPLE, _SAMPLE_PER_TRACK, _LEAST_PER_TRACK = 5000, 200, 12
 
 Features = Mapping[str, TrackFeatures]
 
@@ -57,7 +57,8 @@ def _with_levels(
         values = np.stack([own[key] for key in keys], 1)
         # Where the tool lost the face, it is taken to have seen this track's usual one.
         columns[track] = np.where(np.isnan(values), np.nanmedian(values, 0), values)
-    rows = {track: evenly(np.arange(len(c)), _SAMPLE_PER_TRACK) for track, c in columns.items()}
+    most = min(_SAMPLE_PER_TRACK, max(_LEAST_PER_TRACK, _SAMPLE // len(columns)))
+    rows = {track: evenly(np.arange(len(c)), most) for track, c in columns.items()}
     spread = np.concatenate([columns[track][rows[track]] for track in rows]).std(0)
     variance = np.mean(
         [features[track].regions[rows[track]].astype(np.float32).var(0).sum(1) for track in rows], 0
@@ -66,8 +67,24 @@ def _with_levels(
     belongs = np.array([[region in (home, "face") for home in homes] for region in REGION_ROWS])
     share = _VARIANCE_SHARE * variance / belongs.sum(1).clip(min=1)
     weights = belongs * np.sqrt(share)[:, None] / spread.clip(min=_LEAST_SPREAD)
-    extended = {}
-    for track, found in features.items():
-        extra = (columns[track][:, None] * weights).astype(found.regions.dtype)
-        extended[track] = replace(found, regions=np.concatenate([found.regions, extra], 2))
-    return extended
+    return {
+        track: replace(found, regions=_Widened(found.regions, columns[track], weights))
+        for track, found in features.items()
+    }
+
+
+@dataclass(frozen=True)
+class _Widened:
+    """`levels` is keyframes × curves, and `weights` regions × curves."""
+
+    own: Rows
+    levels: Array
+    weights: Array
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return *self.own.shape[:2], self.own.shape[2] + self.levels.shape[1]
+
+    def __getitem__(self, rows: Frames | slice) -> Array:
+        extra = self.levels[rows][..., None, :] * self.weights
+        return np.concatenate([self.own[rows], extra], -1, dtype=np.float32)

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from faceau_gui import limits
+from faceau_gui.arrays import open_arrays
 from faceau_gui.facs.spans import Span
 from faceau_gui.files import replacing
 from faceau_gui.learning.decoding import Prediction
@@ -90,28 +92,23 @@ class Suggestions:
 
         # Tracks are predicted on demand, so an edit costs the same in a study of any size.
         @lru_cache(maxsize=_KEPT_TRACKS)
-        def views(track: str) -> list[TrackView]:
-            """With no codes, and with the latest."""
-            if (found := prediction(track)) is None:
-                return []
-            item = items.get(track)
-            audited = covered(item.audits if item else (), len(found.logits))
-            plain = TrackView(decoder, found, audited)
-            return [plain, plain.under(item.spans if item else ())]
+        def latest(track: str) -> list[TrackView]:
+            """A place for the track's view under the codes that were last asked about."""
+            return []
 
         @lru_cache(maxsize=_KEPT_TRACKS)
         def first(track: str) -> FirstSuggestions | None:
             item = items.get(track)
             return FirstSuggestions(item, aus) if item and item.machine else None
 
-        self.predict, self._views, self._first = prediction, views, first
+        self.predict, self._latest, self._first, self._items = prediction, latest, first, items
         self.from_machine = any(item.machine for item in tracks)
 
     def for_track(self, track: str, spans: Sequence[Span] | None = None) -> TrackSuggestions:
         """`spans`, the codes so far, move the other AUs of their frames, and get no events.
 
-        The first call for a track does the slow work, so make it on a worker. Later calls cost
-        in proportion to the frames whose codes have changed.
+        The first call for a track does the slow work, so `prepare` a long one on a worker. Later
+        calls cost in proportion to the frames whose codes have changed.
 
         With `spans`, this is what a coder is offered, so machine tracks stand in for AUs that
         have no model. With None it is the model alone.
@@ -119,13 +116,21 @@ class Suggestions:
         found, first = self._of_model(track, spans or ()), self._first(track)
         return found if spans is None or first is None else first.added_to(found, spans)
 
+    def prepare(self, track: str) -> None:
+        """The slow work of `for_track`."""
+        self._of_model(track, self._items[track].spans if track in self._items else ())
+        self._first(track)
+
     def _of_model(self, track: str, spans: Sequence[Span]) -> TrackSuggestions:
-        views = self._views(track)
-        if not views:
+        kept, item = self._latest(track), self._items.get(track)
+        if kept:
+            view = kept[0].under(spans)
+        elif found := self.predict(track):
+            audited = covered(item.audits if item else (), len(found.logits))
+            view = TrackView(self.decoder, found, audited, spans)
+        else:
             return TrackSuggestions()
-        if not spans:
-            return views[0].result
-        view = views[1] = views[1].under(spans)
+        kept[:] = [view]
         return view.result
 
     def summary(self) -> str:
@@ -161,12 +166,14 @@ class Suggestions:
     @classmethod
     def load(cls, path: Path, snapshot: Snapshot) -> "Suggestions | None":
         """The saved suggestions, unless the study has changed since."""
+        cells = len(snapshot.scheme) * sum(item.media.frame_count for item in snapshot.tracks)
+        most_bytes = limits.ARRAY_BYTES + 32 * cells
         try:
-            with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+            with path.open("rb") as file, open_arrays(file, most_bytes) as archive:
                 if archive["digest"] != _FORMAT + snapshot.digest():
                     return None
                 saved = dict(archive)
-        except (OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile):
+        except (OSError, ValueError, KeyError):
             return None
         mixture = Mixture(saved["states"], saved["present"]) if "states" in saved else None
         decoder = Decoder(saved["aus"].tolist(), saved["thresholds"], saved["costs"], mixture)

@@ -66,8 +66,6 @@ class Trainer:
         """What AUModel is fitted to: the tracks with a face, and a label column for each AU."""
         # torch takes seconds to import, so it waits until there is something to learn.
         with ONE_IMPORT_AT_A_TIME:
-            import torch._dynamo  # noqa: F401  (an optimiser imports it when first made)
-
             from faceau_gui.study.model.feature_bank import FeatureBank
 
         wanted = snapshot.encoder, _starting_model(snapshot)
