@@ -12,8 +12,7 @@ from faceau_gui.formats.report import Sheet
 from faceau_gui.ui.lab.view import LabView
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.theme import PLAYHEAD, Role, colour, faded
-from faceau_gui.ui.timeline.marks import LANE, draw_span, draw_unknown
-from faceau_gui.ui.timeline.strip import in_view
+from faceau_gui.ui.timeline.marks import LANE, draw_events, draw_non_events, draw_unknown
 from faceau_gui.ui.timeline.viewport import HEADER, Scale
 
 Rows = Sequence[tuple[str, Sequence[Span]]]
@@ -53,8 +52,8 @@ class Comparison(QWidget):
             area = scale.rect(*self._stretch, 0, height)
             painter.fillRect(area, faded(colour(Role.Highlight), 0.14))
             for index, (_, spans) in enumerate(self.rows):
-                for span in in_view(spans, scale):
-                    draw_span(painter, span, scale, LANE * index)
+                draw_non_events(painter, spans, scale, LANE * index)
+                draw_events(painter, spans, scale, LANE * index)
             if self.rows:
                 painter.setPen(colour(Role.PlaceholderText))
                 below = QRectF(area.left(), height, area.width(), LANE)

@@ -1,12 +1,13 @@
 """A lane per AU: its name and needs, its codes, and what the model suggests."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
-from faceau_gui.facs.spans import Span, State, Stretch
+from faceau_gui.facs.spans import Span, Stretch
 from faceau_gui.store.records import Coder
 from faceau_gui.study.accuracy.audit import audits_on, outside
 from faceau_gui.study.model.suggestions import Readiness, Suggestion
@@ -18,12 +19,13 @@ from faceau_gui.ui.session import Session
 from faceau_gui.ui.theme import Role, au_colour, colour, faded
 from faceau_gui.ui.timeline.marks import (
     LANE,
-    draw_others_event,
-    draw_span,
-    draw_suggestion,
+    draw_events,
+    draw_non_events,
+    draw_others_events,
+    draw_suggestions,
     mark_rect,
 )
-from faceau_gui.ui.timeline.strip import Strip, curve, in_view
+from faceau_gui.ui.timeline.strip import Strip, curve
 from faceau_gui.ui.timeline.viewport import HEADER, Scale, Viewport
 from faceau_gui.ui.widgets import tooltip
 
@@ -57,6 +59,7 @@ class Lanes(Strip):
         self._assistant, self._editor = assistant, editor
         self._drag: _Drag | None = None
         self._aus: list[int] = []
+        self._uncoded: dict[int, tuple[tuple[Span, ...], int]] = {}  # frames, for these codes
         self.curves = True
         for signal in (viewport.changed, assistant.changed, session.au_changed):
             signal.connect(self.redraw)
@@ -77,8 +80,11 @@ class Lanes(Strip):
         """The share of this track's frames on which the AU is coded."""
         if self.session.track is None:
             return 0.0
-        unknown = self.session.lane(au).unknown((0, self.viewport.frames - 1))
-        return 1 - sum(last - first + 1 for first, last in unknown) / self.viewport.frames
+        lane = self.session.lane(au)
+        if self._uncoded.get(au, (None,))[0] is not lane.spans or not lane.spans:
+            unknown = lane.unknown((0, self.viewport.frames - 1))
+            self._uncoded[au] = lane.spans, sum(last - first + 1 for first, last in unknown)
+        return 1 - self._uncoded[au][1] / self.viewport.frames
 
     def draw_header(self, painter: QPainter) -> None:
         analysing = self.session.analyser.paused or self.session.analyser.current is not None
@@ -118,16 +124,16 @@ class Lanes(Strip):
             for levels in self._assistant.view.machine.get(au, ()) if self.curves else ():
                 pen = QPen(faded(colour(Role.Text), 0.7), 1, Qt.PenStyle.DotLine)
                 painter.strokePath(curve(levels, scale, top + LANE - 2.5, LANE - 5), pen)
-            for span in in_view((s for s in lane.spans if s.state is not State.PRESENT), scale):
-                draw_span(painter, span, scale, top)
-            for event in in_view(self._assistant.events(au), scale):
-                draw_suggestion(painter, event, scale, top)
-            for span in in_view(lane.events, scale):
-                draw_span(painter, span, scale, top)
-        others = self._assistant.others()
-        coders = sorted({span.coder for span in others})
-        for span in (s for s in others if s.au in self._aus and scale.shows(s.first, s.last)):
-            draw_others_event(painter, span, scale, self.top_of(span.au), coders.index(span.coder))
+            draw_non_events(painter, lane.spans, scale, top)
+            draw_suggestions(painter, self._assistant.events(au), scale, top)
+            draw_events(painter, lane.spans, scale, top)
+        others = defaultdict(list)
+        for span in self._assistant.others():
+            others[span.coder, span.au].append(span)
+        coders = sorted({coder for coder, _ in others})
+        for (coder, au), events in others.items():
+            if au in self._aus:
+                draw_others_events(painter, events, scale, self.top_of(au), coders.index(coder))
 
     def draw_live(self, painter: QPainter, scale: Scale) -> None:
         top = self.top_of(self.session.au)
@@ -228,7 +234,8 @@ class Lanes(Strip):
             *self.session.lane(au).events,
             *self._assistant.events(au),
         ]
-        near = [i for i in items if scale.x(i.first) - _GRIP <= x <= scale.x(i.last + 1) + _GRIP]
+        low, high = scale.frame(x - _GRIP), scale.frame(x + _GRIP)
+        near = [item for item in items if item.first <= high and low <= item.last + 1]
         areas = [(item, mark_rect(item, scale, self.top_of(au))) for item in near]
         for item, area in sorted(areas, key=lambda pair: not pair[1].contains(position)):
             distances = [abs(x - area.left()), abs(x - area.right())]

@@ -1,40 +1,66 @@
 """How a code and a suggestion look. Shape carries the meaning, never colour alone."""
 
-from itertools import groupby
+from collections.abc import Iterable, Sequence
+from itertools import compress, groupby
+from typing import Protocol, TypeVar
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
 from faceau_gui.facs.spans import UNGRADED, Span, State
 from faceau_gui.study.model.suggestions import Suggestion
 from faceau_gui.ui.theme import WARNING, Role, au_colour, colour, faded
-from faceau_gui.ui.timeline.viewport import Scale
+from faceau_gui.ui.timeline.viewport import Pixels, Scale
 
 LANE = 22
-_INSET = 3
+_BAND, _SIDE_BANDS = (3, 16), {"L": (2, 10), "R": (10, 10)}  # from the lane's top, and height
 _LETTER = 11
 
 
-def mark_rect(item: Span | Suggestion, scale: Scale, top: float) -> QRectF:
+class Mark(Protocol):
+    @property
+    def first(self) -> int: ...
+    @property
+    def last(self) -> int: ...
+    @property
+    def side(self) -> str: ...
+
+
+Item = TypeVar("Item", bound=Mark)
+
+
+def mark_rect(item: Mark, scale: Scale, top: float) -> QRectF:
     """A left event takes the lane's upper part and a right one the lower, so both can show."""
-    height = LANE - 2 * _INSET
-    if item.side in ("L", "R"):
-        top, height = top + (7 if item.side == "R" else -1), height - 6
-    return scale.rect(item.first, item.last, top + _INSET, height)
+    down, height = _SIDE_BANDS.get(item.side, _BAND)
+    return scale.rect(item.first, item.last, top + down, height)
 
 
-def draw_unknown(painter: QPainter, area: QRectF) -> None:
-    painter.fillRect(area, colour(Role.Base))
+def in_view(items: Sequence[Item], scale: Scale) -> tuple[list[Item], Pixels, Pixels]:
+    """Those of these ordered items that can be seen, with the left edge and width of each.
+
+    Of several within one pixel, only the first is kept.
+    """
+    lefts, widths, seen = scale.places(
+        np.array([item.first for item in items]), np.array([item.last for item in items])
+    )
+    crowded = (widths <= 1) & (np.diff(np.floor(lefts + widths), prepend=-1) == 0)
+    kept = np.flatnonzero(seen & ~crowded)
+    return [items[index] for index in kept.tolist()], lefts[kept], widths[kept]
 
 
-def draw_absent(painter: QPainter, area: QRectF) -> None:
-    painter.fillRect(area, faded(colour(Role.Text), 0.07))
-    line = QRectF(area.left(), area.center().y() - 1, area.width(), 2)
-    painter.fillRect(line, faded(colour(Role.Text), 0.45))
+def draw_unknown(painter: QPainter, *areas: QRectF) -> None:
+    fill(painter, areas, colour(Role.Base))
 
 
-def draw_unscorable(painter: QPainter, area: QRectF) -> None:
-    painter.fillRect(area, QBrush(faded(colour(Role.Text), 0.5), Qt.BrushStyle.DiagCrossPattern))
+def draw_absent(painter: QPainter, *areas: QRectF) -> None:
+    fill(painter, areas, faded(colour(Role.Text), 0.07))
+    lines = [area.adjusted(0, (cut := area.height() / 2 - 1), 0, -cut) for area in areas]
+    fill(painter, lines, faded(colour(Role.Text), 0.45))
+
+
+def draw_unscorable(painter: QPainter, *areas: QRectF) -> None:
+    fill(painter, areas, QBrush(faded(colour(Role.Text), 0.5), Qt.BrushStyle.DiagCrossPattern))
 
 
 def draw_audit(painter: QPainter, area: QRectF) -> None:
@@ -43,45 +69,78 @@ def draw_audit(painter: QPainter, area: QRectF) -> None:
     painter.drawRect(area)
 
 
-def draw_present(painter: QPainter, area: QRectF, tint: QColor) -> None:
-    # A hairline at the end keeps two events that touch apart.
-    painter.fillRect(area.adjusted(0, 0, -1 if area.width() > 3 else 0, 0), tint)
-
-
-def draw_suggested(painter: QPainter, area: QRectF, tint: QColor) -> None:
+def draw_suggested(painter: QPainter, tint: QColor, *areas: QRectF) -> None:
     painter.setPen(QPen(tint, 1))
     painter.setBrush(QBrush(faded(tint, 0.7), Qt.BrushStyle.BDiagPattern))
-    painter.drawRect(area.adjusted(0, 0, -1, -1) if area.width() > 2 else area)
+    painter.drawRects(areas)
 
 
-def draw_span(painter: QPainter, span: Span, scale: Scale, top: float) -> None:
-    area = mark_rect(span, scale, top)
-    if span.state is State.ABSENT:
-        draw_absent(painter, area)
-    elif span.state is State.UNSCORABLE:
-        draw_unscorable(painter, area)
-    else:
-        tint = au_colour(span.au)
-        draw_present(painter, area, tint)
-        if area.width() > _LETTER:
-            ink = QColor(
-                "black" if tint.red() * 3 + tint.green() * 6 + tint.blue() > 1300 else "white"
-            )
-            _draw_grades(painter, span, scale, area, ink)
-            _draw_apex(painter, span.apex, scale, area, ink)
+def fill(painter: QPainter, areas: Sequence[QRectF], brush: QColor | QBrush) -> None:
+    """In one call, as each call to Qt waits its turn with any busy worker."""
+    if areas:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(brush)
+        painter.drawRects(areas)
 
 
-def draw_others_event(painter: QPainter, span: Span, scale: Scale, top: float, row: int) -> None:
-    """A thin bar along the lane's foot. Each further coder's lies a little higher."""
-    area = scale.rect(span.first, span.last, top + LANE - 3 - 3 * (row % 6), 2)
-    painter.fillRect(area, colour(Role.Text))
+def draw_non_events(painter: QPainter, lane: Sequence[Span], scale: Scale, top: float) -> None:
+    for state, draw in ((State.ABSENT, draw_absent), (State.UNSCORABLE, draw_unscorable)):
+        if spans := [span for span in lane if span.state is state]:
+            draw(painter, *_areas(*in_view(spans, scale), top))
 
 
-def draw_suggestion(painter: QPainter, event: Suggestion, scale: Scale, top: float) -> None:
-    area = mark_rect(event, scale, top)
-    draw_suggested(painter, area, au_colour(event.au))
-    if area.width() > _LETTER:
-        _draw_apex(painter, event.apex, scale, area, colour(Role.Text))
+def draw_events(painter: QPainter, lane: Sequence[Span], scale: Scale, top: float) -> None:
+    events, lefts, widths = in_view([s for s in lane if s.state is State.PRESENT], scale)
+    if not events:
+        return
+    tint = au_colour(events[0].au)
+    # A hairline at the end keeps two events that touch apart.
+    fill(painter, _areas(events, lefts, widths - (widths > 3), top), tint)
+    ink = QColor("black" if tint.red() * 3 + tint.green() * 6 + tint.blue() > 1300 else "white")
+    for event in compress(events, widths > _LETTER):
+        area = mark_rect(event, scale, top)
+        if event.intensity or event.side or event.comment:
+            _draw_grades(painter, event, scale, area, ink)
+        _draw_apex(painter, event.apex, scale, area, ink)
+
+
+def draw_bars(
+    painter: QPainter, spans: Sequence[Span], scale: Scale, top: float, height: float, tint: QColor
+) -> None:
+    _, lefts, widths = in_view(spans, scale)
+    places = zip(lefts.tolist(), widths.tolist(), strict=True)
+    fill(painter, [QRectF(left, top, width, height) for left, width in places], tint)
+
+
+def draw_others_events(
+    painter: QPainter, events: Sequence[Span], scale: Scale, top: float, row: int
+) -> None:
+    """Thin bars along the lane's foot. Each further coder's lie a little higher."""
+    draw_bars(painter, events, scale, top + LANE - 3 - 3 * (row % 6), 2, colour(Role.Text))
+
+
+def draw_suggestions(
+    painter: QPainter, suggestions: Sequence[Suggestion], scale: Scale, top: float
+) -> None:
+    events, lefts, widths = in_view(suggestions, scale)
+    if not events:
+        return
+    tint, thin = au_colour(events[0].au), widths <= 2
+    # The outline takes a pixel, and leaves no room for hatching in a thin one.
+    fill(painter, _areas(compress(events, thin), lefts[thin], widths[thin], top), tint)
+    wide = _areas(compress(events, ~thin), lefts[~thin], widths[~thin], top)
+    draw_suggested(painter, tint, *(area.adjusted(0, 0, -1, -1) for area in wide))
+    ink = colour(Role.Text)
+    for event in compress(events, widths > _LETTER):
+        _draw_apex(painter, event.apex, scale, mark_rect(event, scale, top), ink)
+
+
+def _areas(items: Iterable[Mark], lefts: Pixels, widths: Pixels, top: float) -> list[QRectF]:
+    bands = (_SIDE_BANDS.get(item.side, _BAND) for item in items)
+    return [
+        QRectF(left, top + down, width, height)
+        for left, width, (down, height) in zip(lefts.tolist(), widths.tolist(), bands, strict=True)
+    ]
 
 
 def _draw_grades(painter: QPainter, span: Span, scale: Scale, area: QRectF, ink: QColor) -> None:

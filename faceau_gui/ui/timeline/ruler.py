@@ -12,7 +12,8 @@ from faceau_gui.ui.face_data import Curve, FaceData
 from faceau_gui.ui.selection import Selection
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.theme import WARNING, Role, au_colour, colour, faded
-from faceau_gui.ui.timeline.strip import Strip, curve, in_view
+from faceau_gui.ui.timeline.marks import draw_bars
+from faceau_gui.ui.timeline.strip import Strip, curve
 from faceau_gui.ui.timeline.viewport import HEADER, Scale, Viewport
 from faceau_gui.ui.widgets import clock_text
 
@@ -39,10 +40,9 @@ class Overview(Strip):
     def draw_frames(self, painter: QPainter, scale: Scale) -> None:
         if self.session.au is not None:
             lane = self.session.lane()
-            for span in in_view((s for s in lane.spans if s.state is not State.PRESENT), scale):
-                painter.fillRect(scale.rect(span.first, span.last, 5, 2), colour(Role.Mid))
-            for span in in_view(lane.events, scale):
-                painter.fillRect(scale.rect(span.first, span.last, 3, 6), au_colour(lane.au))
+            others = [span for span in lane.spans if span.state is not State.PRESENT]
+            draw_bars(painter, others, scale, 5, 2, colour(Role.Mid))
+            draw_bars(painter, lane.events, scale, 3, 6, au_colour(lane.au))
 
     def draw_live(self, painter: QPainter, scale: Scale) -> None:
         left, width = scale.x(self.viewport.start), self.viewport.span * scale.pixels_per_frame

@@ -1,12 +1,8 @@
 """What the timeline's rows share: a cached picture, the playhead, the selection, and the wheel."""
 
-from collections.abc import Iterable, Iterator
-from typing import Protocol, TypeVar
-
 import numpy as np
 from numpy.typing import NDArray
-from pyqtgraph import arrayToQPath
-from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtCore import QByteArray, QDataStream, QEvent, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
@@ -17,15 +13,7 @@ from faceau_gui.ui.theme import PLAYHEAD, Role, colour, faded
 from faceau_gui.ui.timeline.marks import draw_audit
 from faceau_gui.ui.timeline.viewport import HEADER, Scale, Viewport
 
-
-class _Stretchy(Protocol):
-    @property
-    def first(self) -> int: ...
-    @property
-    def last(self) -> int: ...
-
-
-Item = TypeVar("Item", bound=_Stretchy)
+_ELEMENT = np.dtype([("kind", ">i4"), ("x", ">f8"), ("y", ">f8")])
 
 
 class Strip(QWidget):
@@ -111,18 +99,14 @@ class Strip(QWidget):
         painter.fillRect(QRectF(scale.x(frame + 0.5) - 0.75, 0, 1.5, self.height()), PLAYHEAD)
 
 
-def in_view(items: Iterable[Item], scale: Scale) -> Iterator[Item]:
-    """Those of these ordered items that can be seen: at most one that starts in each pixel."""
-    drawn = -1
-    for item in items:
-        if scale.shows(item.first, item.last):
-            end = int(scale.x(item.last + 1))
-            if end != drawn or end > scale.x(item.first) + 1:
-                drawn = end
-                yield item
-
-
 def curve(values: NDArray[np.floating], scale: Scale, bottom: float, height: float) -> QPainterPath:
     """Values from 0 to 1, with a gap where they are NaN."""
     x, peaks = scale.peaks(values)
-    return arrayToQPath(x, bottom - height * peaks.astype(np.float64), connect="finite")
+    seen = np.isfinite(peaks)
+    # Qt's serial form of a path: a point at a time would take a thousand calls.
+    points = np.empty(seen.sum(), _ELEMENT)
+    points["kind"] = np.r_[False, seen][:-1][seen]  # 0 moves, and 1 draws a line
+    points["x"], points["y"] = x[seen], bottom - height * peaks[seen]
+    path = QPainterPath()
+    QDataStream(QByteArray(len(points).to_bytes(4) + points.tobytes() + bytes(8))) >> path
+    return path

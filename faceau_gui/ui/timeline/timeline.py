@@ -98,10 +98,10 @@ class _Legend(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         grey = colour(Role.PlaceholderText)
         samples = (
-            ("present", lambda painter, area: marks.draw_present(painter, area, grey)),
+            ("present", lambda painter, area: marks.fill(painter, [area], grey)),
             ("absent", marks.draw_absent),
             ("unknown", marks.draw_unknown),
-            ("suggested", lambda painter, area: marks.draw_suggested(painter, area, grey)),
+            ("suggested", lambda painter, area: marks.draw_suggested(painter, grey, area)),
             ("unscorable", marks.draw_unscorable),
             ("audit", marks.draw_audit),
         )

@@ -9,6 +9,9 @@ from PySide6.QtCore import QObject, QRectF, Signal
 
 HEADER = 276
 _FEWEST_FRAMES = 16
+_OVERHANG = 8
+
+Pixels = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,17 @@ class Scale:
 
     def rect(self, first: int, last: int, top: float, height: float) -> QRectF:
         """At least a pixel wide, and cut just outside the view, where Qt draws quickly."""
-        left, right = max(self.x(first), HEADER - 8), min(self.x(last + 1), self.right + 8)
+        left = max(self.x(first), HEADER - _OVERHANG)
+        right = min(self.x(last + 1), self.right + _OVERHANG)
         return QRectF(left, top, max(1.0, right - left), height)
+
+    def places(
+        self, firsts: NDArray[np.int64], lasts: NDArray[np.int64]
+    ) -> tuple[Pixels, Pixels, NDArray[np.bool_]]:
+        """The left edge and width of `rect`, and `shows`, for many stretches."""
+        x = HEADER + (np.array([firsts, lasts + 1]) - self.start) * self.pixels_per_frame
+        lefts, rights = x.clip(HEADER - _OVERHANG, self.right + _OVERHANG)
+        return lefts, np.maximum(1, rights - lefts), (x[1] > HEADER) & (x[0] < self.right)
 
     def shows(self, first: int, last: int) -> bool:
         return last + 1 > self.start and first < self.start + self.span
