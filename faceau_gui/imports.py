@@ -8,3 +8,10 @@ ONE_IMPORT_AT_A_TIME = threading.RLock()
 Python locks only each module. SciPy fails if it finds torch half imported, and two threads that
 enter one library's import cycles from different ends are handed unfinished modules.
 """
+
+
+def is_importing() -> bool:
+    """Whether another thread holds the lock."""
+    if free := ONE_IMPORT_AT_A_TIME.acquire(blocking=False):
+        ONE_IMPORT_AT_A_TIME.release()
+    return not free

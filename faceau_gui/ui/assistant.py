@@ -45,6 +45,7 @@ class Assistant(QObject):
         self._steady: Suggestion | None = None  # under the playhead, and kept through a retrain
         session.learner.fitted.connect(self._fitted)
         session.learner.fitted.connect(self._learn_habits)
+        session.learner.predicted.connect(self._refresh)
         session.codes_changed.connect(self._codes_changed)
         session.track_opened.connect(self._start_over)
         session.media_changed.connect(self._follow_hiding)
@@ -251,7 +252,8 @@ class Assistant(QObject):
         self.view = TrackSuggestions()
         if session.track and not self.hidden:
             spans = passes.settled_spans(session.study, session.track, session.coder.uuid)
-            self.view = session.learner.suggestions.for_track(session.track.uuid, spans)
+            with session.reporting():  # the cache may have been deleted
+                self.view = session.learner.offered(session.track, spans)
         if self.candidate and self.candidate.lane != session.lane(self.candidate.event.au).spans:
             self.candidate = None
         self.changed.emit()

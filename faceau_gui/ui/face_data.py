@@ -10,10 +10,11 @@ from PySide6.QtGui import QImage
 from faceau_gui.media.reader import open_reader
 from faceau_gui.progress import Progress
 from faceau_gui.study.faces.cache import BLOCK_FRAMES
-from faceau_gui.study.faces.following import track_boxes
+from faceau_gui.study.faces.following import boxes_job
 from faceau_gui.study.faces.movement import movement, propose_neutral
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import to_image
+from faceau_gui.workers.learner import SHORT_TRACK
 
 _MOST_THUMBNAILS = 2000
 
@@ -37,7 +38,7 @@ class FaceData(QObject):
         self._thumbnails: dict[int, QImage | None] = {}
         session.track_opened.connect(self._track_opened)
         session.media_changed.connect(self._reload)
-        session.analyser.advanced.connect(self._analysis_advanced)
+        session.paced.advanced.connect(self._analysis_advanced)
 
     def box(self, frame: int | None) -> NDArray[np.float32] | None:
         known = frame is not None and frame < len(self.boxes) and np.isfinite(self.boxes[frame, 0])
@@ -57,13 +58,14 @@ class FaceData(QObject):
         missing = [frame for frame in frames if frame not in self._thumbnails]
         if missing and self._session.track:
             found = self._session.study.feature_blocks(self._session.track.uuid)
-            blocks = {block.first: block for block in found if block.path.exists()}
+            blocks = {block.first: block for block in found}
 
             def load(progress: Progress) -> dict[int, QImage | None]:
                 images = dict.fromkeys(missing)
                 for frame in missing:
                     block = blocks.get(frame - frame % BLOCK_FRAMES)
-                    if block and (face := block.thumbnail(frame)) is not None:
+                    cached = block and block.path.exists()
+                    if block and cached and (face := block.thumbnail(frame)) is not None:
                         images[frame] = to_image(face.astype(np.uint8))
                 return images
 
@@ -77,6 +79,7 @@ class FaceData(QObject):
         self.changed.emit()
 
     def _track_opened(self) -> None:
+        self.boxes = self.boxes[:0]
         self.extra_curve = self.movement = None
         self._proposed = self.neutral_frame = self.neutral_image = None
         self._session.previews.cancel("neutral")
@@ -90,18 +93,16 @@ class FaceData(QObject):
 
     def _reload(self) -> None:
         session, track = self._session, self._session.track
-        for key in ("thumbnails", "movement"):
+        for key in ("boxes", "thumbnails", "movement"):
             session.previews.cancel(key)
-        earlier = self.boxes
-        self.boxes = track_boxes(session.study, track) if track else self.boxes[:0]
         self.tracked = session.study.frames_tracked(track) if track else 0
         self.analysed = session.study.frames_analysed(track) if track else 0
-        self._thumbnails = {
-            frame: image
-            for frame, image in self._thumbnails.items()
-            if image and np.array_equal(earlier[frame], self.boxes[frame])
-        }
         if track:
+            read = boxes_job(session.study, track)
+            if session.study.media_of(track).frame_count <= SHORT_TRACK:
+                self._show_boxes(read())
+            else:
+                session.previews.submit("boxes", lambda _: read(), self._show_boxes)
             item = session.snapshot()
 
             def measure(progress: Progress) -> tuple[Curve, int | None]:
@@ -110,6 +111,15 @@ class FaceData(QObject):
 
             session.previews.submit("movement", measure, self._measured)
             self._load_neutral()
+        self.changed.emit()
+
+    def _show_boxes(self, boxes: NDArray[np.float32]) -> None:
+        earlier, self.boxes = self.boxes, boxes
+        self._thumbnails = {
+            frame: image
+            for frame, image in self._thumbnails.items()
+            if image and np.array_equal(earlier[frame : frame + 1], boxes[frame : frame + 1])
+        }
         self.changed.emit()
 
     def _measured(self, found: tuple[Curve, int | None]) -> None:
@@ -126,10 +136,10 @@ class FaceData(QObject):
         else:
             study = self._session.study
             media = study.media_of(track)
-            path, index = study.locate(media), study.frame_index(media)
+            path = study.locate(media)
 
             def load(progress: Progress) -> QImage:
-                with open_reader(path, index) as reader:
+                with open_reader(path, study.frame_index(media)) as reader:
                     return to_image(reader.read(frame))
 
             self._session.previews.submit(

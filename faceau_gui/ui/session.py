@@ -1,26 +1,30 @@
 """One open project in the window: what is open and chosen, and the workers that serve it."""
 
-import logging
+import atexit
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from faceau_gui.errors import FaceauError, NotHere
 from faceau_gui.facs.spans import Span, Stretch
+from faceau_gui.imports import is_importing
 from faceau_gui.store.records import Change, Coder, Media, Project, SchemeEntry, Track
 from faceau_gui.study.coding import Lane, choose_coder
 from faceau_gui.study.faces.cache import CacheMiss
+from faceau_gui.study.log import explained
 from faceau_gui.study.passes import ALL_AUS, pass_groups
 from faceau_gui.study.project import Study
-from faceau_gui.study.snapshot import Snapshot, TrackSnapshot
+from faceau_gui.study.snapshot import TrackSnapshot
+from faceau_gui.ui.pacing import Pacer
 from faceau_gui.ui.playback import Playback
 from faceau_gui.workers.analyser import Analyser
-from faceau_gui.workers.learner import Learner
+from faceau_gui.workers.learner import PAUSE_MS, Learner
 from faceau_gui.workers.worker import Worker
 
-log = logging.getLogger(__name__)
+_FIRST_PAINT_MS = 200
+_PATIENCE_MS = 50
 
 
 class Session(QObject):
@@ -51,7 +55,12 @@ class Session(QObject):
         self.closed = False
         self.positions: dict[str, int] = {}
         self._track: str | None = None
-        self.analyser.advanced.connect(self.learner.retrain)
+        self._opening = QTimer(self, singleShot=True, interval=_FIRST_PAINT_MS)
+        self._opening.timeout.connect(self._analyse_open_track)
+        self.paced = Pacer(self)
+        self.analyser.advanced.connect(self.paced.step)
+        self.analyser.changed.connect(self.paced.flush)
+        self.paced.advanced.connect(self.learner.retrain)
         self.learner.fitted.connect(self.analyser.check_cache)
         for worker in self.workers:
             worker.failed.connect(self.report)
@@ -104,11 +113,11 @@ class Session(QObject):
         return self.study.spans(self._track or "", self.coder.uuid)
 
     def snapshot(self) -> TrackSnapshot:
-        track = self.require_track()
-        return next(item for item in Snapshot.of(self.study).tracks if item.track == track)
+        return TrackSnapshot.of(self.study, [self.require_track()])[0]
 
     def has_track(self, uuid: str) -> bool:
-        return any(track.uuid == uuid for track in self.study.tracks)
+        study = self.study
+        return any(t.uuid == uuid and not study.media_of(t).removed for t in study.all(Track))
 
     def open_track(self, track: Track | None, frame: int | None = None) -> None:
         if track and self.study.media_of(track).removed:
@@ -120,8 +129,8 @@ class Session(QObject):
             self.positions[self._track] = self.playback.wanted
         self._track = self.learner.open_track = track.uuid if track else None
         self._load(self.positions.get(self._track or "", 0) if frame is None else frame)
-        if track:
-            self.analyser.prefer(track)
+        if not self._opening.isActive():
+            self._analyse_open_track()
         self.track_opened.emit()
 
     def step_track(self, step: int) -> None:
@@ -172,6 +181,9 @@ class Session(QObject):
         return {"track": self._track, "frames": frames, "pass": self.group, "au": self.au}
 
     def return_to(self, place: Mapping[str, Any]) -> None:
+        """Analysis and training begin a moment later, or they would hold up the first picture."""
+        self._opening.start()
+        self.learner.retrain_after(_FIRST_PAINT_MS + PAUSE_MS)
         tracks = sorted(self.study.tracks, key=lambda track: track.uuid != place.get("track"))
         self.positions = dict(place.get("frames", {}))
         self.au = place.get("au")
@@ -188,14 +200,13 @@ class Session(QObject):
 
     def report(self, error: BaseException) -> None:
         if isinstance(error, CacheMiss):
+            explained(error)
+            self.said.emit("Part of the cache was missing or damaged, and is being made again")
             self.analyser.restart()
         elif isinstance(error, NotHere):
             self.said.emit(str(error))
-        elif isinstance(error, FaceauError):
-            self.failed.emit(str(error))
         else:
-            log.error("Unexpected error", exc_info=error)
-            self.failed.emit(f"Unexpected error, written to the log: {error!r}")
+            self.failed.emit(explained(error))
 
     def close(self) -> None:
         self.closed = True
@@ -203,11 +214,22 @@ class Session(QObject):
         self.learner.set_paused(True)
         for worker in self.workers:
             worker.interrupt()
+        # These may be importing a large library, which takes seconds and cannot be interrupted.
+        # They write only to the cache, so the next window need not wait for them.
+        importing = self.learner.worker, self.analyser.worker
         for worker in self.workers:
-            worker.wait()
+            if worker in importing and is_importing() and not worker.wait(_PATIENCE_MS):
+                worker.setParent(None)
+                atexit.register(worker.wait)
+            else:
+                worker.wait()
         self.playback.pictures.open(None)
         self.playback.clock.close()
         self.study.close()
+
+    def _analyse_open_track(self) -> None:
+        if self.track and not self.closed:
+            self.analyser.prefer(self.track)
 
     def _load(self, frame: int) -> None:
         media = self.media

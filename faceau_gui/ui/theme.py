@@ -1,9 +1,10 @@
 """Colours and icons. The ground is a neutral grey, so that it does not tint the face."""
 
-import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
+
+from faceau_gui.ui.glyphs import glyph_icon
 
 Role = QPalette.ColorRole
 
@@ -71,4 +72,4 @@ def au_colour(au: int) -> QColor:
 
 def icon(name: str) -> QIcon:
     text = colour(Role.ButtonText)
-    return qtawesome.icon(f"mdi6.{name}", color=text, color_disabled=faded(text, 0.3))
+    return glyph_icon(name, text, faded(text, 0.3))

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -15,14 +15,11 @@ from faceau_gui.ui.action_set import ActionSet
 from faceau_gui.ui.assistant import Assistant
 from faceau_gui.ui.commands import command_table
 from faceau_gui.ui.editor import Editor
-from faceau_gui.ui.explore.view import Links
-from faceau_gui.ui.explore.window import ExploreWindow
 from faceau_gui.ui.face_data import FaceData
 from faceau_gui.ui.file_actions import FileActions
 from faceau_gui.ui.lab.lab import Lab
 from faceau_gui.ui.model.auditor import Auditor
 from faceau_gui.ui.model.choices import ModelChoices
-from faceau_gui.ui.model.window import ModelWindow
 from faceau_gui.ui.panels.media_list import MediaList
 from faceau_gui.ui.panels.tabs import PanelTabs
 from faceau_gui.ui.player.player import Player
@@ -33,6 +30,10 @@ from faceau_gui.ui.status import Banner, StatusBar
 from faceau_gui.ui.theme import apply_theme, is_dark
 from faceau_gui.ui.timeline.timeline import Timeline
 from faceau_gui.ui.widgets import column
+
+if TYPE_CHECKING:
+    from faceau_gui.ui.explore.window import ExploreWindow
+    from faceau_gui.ui.model.window import ModelWindow
 
 _ROOMY = QSize(1920, 1080)
 
@@ -84,10 +85,12 @@ class MainWindow(QMainWindow):
         self.lab = Lab(self)
         actions.show_states()
         self.player.view.setFocus()
-        session.learner.retrain()
 
     @cached_property
-    def explore(self) -> ExploreWindow:
+    def explore(self) -> "ExploreWindow":
+        from faceau_gui.ui.explore.view import Links
+        from faceau_gui.ui.explore.window import ExploreWindow
+
         links = Links(
             self.session,
             self.faces,
@@ -98,7 +101,9 @@ class MainWindow(QMainWindow):
         return ExploreWindow(self, links, self.commands)
 
     @cached_property
-    def model(self) -> ModelWindow:
+    def model(self) -> "ModelWindow":
+        from faceau_gui.ui.model.window import ModelWindow
+
         return ModelWindow(self, self.session, self.commands)
 
     def cancel(self) -> None:

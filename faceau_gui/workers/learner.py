@@ -5,21 +5,27 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from faceau_gui.facs.spans import Span
 from faceau_gui.progress import Progress
-from faceau_gui.store.records import Change
-from faceau_gui.study.model.suggestions import Suggestions
+from faceau_gui.store.records import Change, Track
+from faceau_gui.study.model.suggestions import Suggestions, TrackSuggestions
 from faceau_gui.study.model.training import Trainer
 from faceau_gui.study.project import Study
 from faceau_gui.study.snapshot import Snapshot
 from faceau_gui.workers.worker import Result, Worker
 
-PAUSE_MS = 150
+PAUSE_MS = 20  # for the edit to be painted
+SHORT_TRACK = 10_000
+"""The most frames of a track that the main thread works through: too few to notice."""
+
+_Fitted = tuple[Suggestions, str | None]
 
 
 class Learner(QObject):
     """One fit runs at a time, and the edits made meanwhile collapse into one more."""
 
     fitted = Signal()
+    predicted = Signal()  # `offered` now has the suggestions that it lacked
     changed = Signal()  # training started, ended or was paused
 
     def __init__(self, study: Study, parent: QObject | None = None) -> None:
@@ -29,9 +35,11 @@ class Learner(QObject):
         self.paused = False
         self.out_of_date = True
         self.open_track: str | None = None
+        self._prepared: str | None = None
+        self._giving_way: set[Hashable] = set()
         self._study = study
         self._trainer = Trainer()
-        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
+        self._pause = QTimer(self, singleShot=True)
         self._pause.timeout.connect(self._fit)
         study.listeners.append(self._study_changed)
 
@@ -40,10 +48,13 @@ class Learner(QObject):
         return self._pause.isActive() or self.worker.busy("fit")
 
     def retrain(self) -> None:
+        self.retrain_after(PAUSE_MS)
+
+    def retrain_after(self, milliseconds: int) -> None:
         self.out_of_date = True
         # The pause is not restarted, or a coder who never stops would never see a result.
         if not self.paused and not self._pause.isActive():
-            self._pause.start()
+            self._pause.start(milliseconds)
         self.changed.emit()
 
     def set_paused(self, paused: bool) -> None:
@@ -55,30 +66,52 @@ class Learner(QObject):
             self.retrain()
         self.changed.emit()
 
+    def offered(self, track: Track, spans: Sequence[Span]) -> TrackSuggestions:
+        """Empty at first for a long track, which is predicted in the worker."""
+        suggestions, uuid = self.suggestions, track.uuid
+        quick = self._study.media_of(track).frame_count <= SHORT_TRACK
+        if quick or uuid == self._prepared or not (suggestions.aus or suggestions.from_machine):
+            self._prepared = uuid
+            return suggestions.for_track(uuid, spans)
+
+        def done(_: None) -> None:
+            if suggestions is self.suggestions and uuid == self.open_track:
+                self._prepared = uuid
+                self.predicted.emit()
+
+        self.worker.submit("predict", lambda _: suggestions.prepare(uuid), done)
+        return TrackSuggestions()
+
     def ask(
         self,
         key: Hashable,
         question: Callable[[Trainer, Snapshot, Progress], Result],
         answered: Callable[[Result], object],
+        *,
+        gives_way: bool = False,
     ) -> None:
+        """A question that `gives_way` is dropped for an edit's fit: ask it again on `fitted`."""
+        if gives_way:
+            self._giving_way.add(key)
         work = partial(question, self._trainer, Snapshot.of(self._study))
         self.worker.submit(key, work, answered, self._failed)
 
     def _study_changed(self, _: Sequence[Change]) -> None:
+        for key in () if self.paused else self._giving_way:
+            self.worker.cancel(key)
         self.retrain()
 
     def _fit(self) -> None:
-        track = self.open_track
-
-        def train(trainer: Trainer, snapshot: Snapshot, progress: Progress) -> Suggestions:
+        def train(trainer: Trainer, snapshot: Snapshot, progress: Progress) -> _Fitted:
             suggestions = trainer.train(snapshot, progress)
-            if track:
-                suggestions.for_track(track)  # predicted here, so that the window need not
-            return suggestions
+            if track := self.open_track:
+                suggestions.prepare(track)
+            return suggestions, track
 
         self.ask("fit", train, self._fitted)
 
-    def _fitted(self, suggestions: Suggestions) -> None:
+    def _fitted(self, fitted: _Fitted) -> None:
+        suggestions, self._prepared = fitted
         self.suggestions = suggestions
         self.out_of_date = self.training or suggestions.revision != self._study.revision
         self.fitted.emit()

@@ -51,7 +51,7 @@ class BasesView(View):
         QShortcut(QKeySequence("G"), self, self.to_gallery.click)
         for key, step in (("Left", -1), ("Right", 1)):
             QShortcut(QKeySequence(key), self, partial(self._step, step))
-        for signal in (session.codes_changed, session.analyser.advanced):
+        for signal in (session.codes_changed, session.paced.advanced):
             signal.connect(self.invalidate)
         session.track_opened.connect(self._follow_track)
         pace = QTimer(self, singleShot=True, interval=_FACE_MS)

@@ -54,7 +54,7 @@ class MapView(View):
         for signal in (
             session.codes_changed,
             session.au_changed,
-            session.analyser.advanced,
+            session.paced.advanced,
             session.learner.fitted,
         ):
             signal.connect(self.invalidate)

@@ -8,12 +8,10 @@ from PySide6.QtWidgets import QMainWindow
 
 from faceau_gui.errors import NotHere
 from faceau_gui.study.lab import assignments
-from faceau_gui.study.lab.report import report_path
 from faceau_gui.ui.file_actions import ask_save_name
-from faceau_gui.ui.lab.progress_view import AssignForm
-from faceau_gui.ui.lab.window import LabWindow
 
 if TYPE_CHECKING:
+    from faceau_gui.ui.lab.window import LabWindow
     from faceau_gui.ui.window import MainWindow
 
 # What is open to a blind coder is listed, so that a new command in these menus is shut by default.
@@ -31,7 +29,9 @@ class Lab(QObject):
         self._follow_coder()
 
     @cached_property
-    def window(self) -> LabWindow:
+    def window(self) -> "LabWindow":
+        from faceau_gui.ui.lab.window import LabWindow
+
         window = LabWindow(self._main, self._session, self._main.commands)
         self._shut_tabs(window)
         return window
@@ -43,6 +43,8 @@ class Lab(QObject):
         session.said.emit(f"The model and the other coders are {shown} for {session.coder.name}")
 
     def assign(self) -> None:
+        from faceau_gui.ui.lab.progress_view import AssignForm
+
         self.window.present(self.window.progress)
         AssignForm(self.window, self._session).open()
 
@@ -74,6 +76,8 @@ class Lab(QObject):
         self.window.adjudication.adopt_agreed()
 
     def choose_report(self) -> None:
+        from faceau_gui.study.lab.report import report_path
+
         start = report_path(self._session.study.path)
         if path := ask_save_name(self._main, "Write the report", start, "Web pages (*.html)"):
             self.window.reliability.write_report(path)
@@ -89,12 +93,12 @@ class Lab(QObject):
         main.commands.show_states()
         main.panels.show_only_events(blind)
         for window in main.findChildren(QMainWindow):
-            if isinstance(window, LabWindow):
-                self._shut_tabs(window)
+            if window is vars(self).get("window"):
+                self._shut_tabs(self.window)
             elif blind:
                 window.close()
 
-    def _shut_tabs(self, window: LabWindow) -> None:
+    def _shut_tabs(self, window: "LabWindow") -> None:
         for index in range(1, window.tabs.count()):
             window.tabs.setTabVisible(index, not self._blind)
         if self._blind:

@@ -1,14 +1,17 @@
 """GDONTF basis images for the current AU, drawn over the mean face."""
 
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from faceau_gui.study.explore.basis_images import DEFAULTS, BasisImages, fit_basis_images
 from faceau_gui.study.explore.basis_pictures import LEGEND, basis_tiles
 from faceau_gui.study.snapshot import Snapshot
-from faceau_gui.ui.panels.live_plots import TilePlot
 from faceau_gui.ui.panels.panel import Panel
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import column, label, tooltip
+
+if TYPE_CHECKING:
+    from faceau_gui.ui.panels.live_plots import TilePlot
 
 _SHOWN, _ACROSS = 6, 3
 
@@ -17,14 +20,21 @@ class BasisPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session, delay_ms=600)
         self.result: BasisImages | None = None
-        self.tiles = TilePlot(_ACROSS)
-        self.tiles.setToolTip(tooltip(f"{LEGEND}\nThe number is the separation, d′."))
         self._caption = label(muted=True, wrap=True)
-        layout = column(self.or_hint(self.tiles), self._caption, margin=4)
+        layout = column(self._stack, self._caption, margin=4)
         layout.setStretch(0, 1)
         self.setLayout(layout)
-        for signal in (session.codes_changed, session.au_changed, session.analyser.advanced):
+        for signal in (session.codes_changed, session.au_changed, session.paced.advanced):
             signal.connect(self.invalidate)
+
+    @cached_property
+    def tiles(self) -> "TilePlot":
+        """Made on first use, so that the window starts without pyqtgraph."""
+        from faceau_gui.ui.panels.live_plots import TilePlot
+
+        self.or_hint(tiles := TilePlot(_ACROSS))
+        tiles.setToolTip(tooltip(f"{LEGEND}\nThe number is the separation, d′."))
+        return tiles
 
     def restyle(self) -> None:
         self.invalidate()

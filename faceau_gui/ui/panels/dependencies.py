@@ -1,14 +1,15 @@
 """The matrix P(AU j | AU i), counted from people's codes, small enough to keep in sight."""
 
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
-from faceau_gui.study.explore.charts import Cell, Chart
-from faceau_gui.study.explore.dependency_chart import DependencyRequest
-from faceau_gui.study.explore.scope import Filter
-from faceau_gui.ui.panels.live_plots import MatrixPlot
 from faceau_gui.ui.panels.panel import Panel
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import ElidedLabel, column
+
+if TYPE_CHECKING:
+    from faceau_gui.study.explore.charts import Cell, Chart
+    from faceau_gui.ui.panels.live_plots import MatrixPlot
 
 _CAPTION = "P(column | row). Thin: few events. Click to play them."
 
@@ -16,23 +17,33 @@ _CAPTION = "P(column | row). Thin: few events. Click to play them."
 class DependencyPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session, delay_ms=200)
-        self.matrix = MatrixPlot()
         self._caption = ElidedLabel()
         self._played: tuple[Cell, int] | None = None
-        self.setLayout(column(self.or_hint(self.matrix), self._caption, margin=4))
-        self.matrix.clicked.connect(self._play_next)
+        self.setLayout(column(self._stack, self._caption, margin=4))
         session.codes_changed.connect(self.invalidate)
+
+    @cached_property
+    def matrix(self) -> "MatrixPlot":
+        """Made on first use, so that the window starts without pyqtgraph."""
+        from faceau_gui.ui.panels.live_plots import MatrixPlot
+
+        self.or_hint(matrix := MatrixPlot())
+        matrix.clicked.connect(self._play_next)
+        return matrix
 
     def restyle(self) -> None:
         self.invalidate()
 
     def refresh(self) -> None:
+        from faceau_gui.study.explore.dependency_chart import DependencyRequest
+        from faceau_gui.study.explore.scope import Filter
+
         coder = self.session.coder
         chosen = Filter(coder=coder.uuid if coder.blind else None)
         request = DependencyRequest.of(self.session.study, chosen)
         self.session.plotter.submit("dependencies", partial(request.chart, None), self._show)
 
-    def _show(self, chart: Chart) -> None:
+    def _show(self, chart: "Chart") -> None:
         self.matrix.show_chart(chart)
         self._caption.show_text("" if chart.empty else " ".join(chart.warnings) or _CAPTION)
         self.show_hint("Code some events to see which AUs go together." if chart.empty else "")

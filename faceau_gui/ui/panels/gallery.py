@@ -110,6 +110,7 @@ class Gallery(Panel):
                 else trainer.suggested(snapshot, au, _FACES, progress)
             ),
             lambda queries: None if self.faces.selectedIndexes() else self._show(au, queries),
+            gives_way=True,
         )
 
     def answer(self, *, accept: bool, intensity: str = "") -> None:

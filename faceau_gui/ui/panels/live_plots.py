@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QPainter
 
 from faceau_gui.formats.heatmap import THIN_HEIGHT, cell_text, text_colour
 from faceau_gui.study.explore.basis_pictures import Tile
@@ -34,12 +35,15 @@ class MatrixPlot(_Plot):
     def __init__(self) -> None:
         super().__init__()
         self.chart: Chart | None = None
+        self._texts: list[tuple[QPointF, str, str]] = []
+        self._font = self.font()
         self.view = _fixed_view()
         self.scene().sigMouseMoved.connect(self._hover)
         self.scene().sigMouseClicked.connect(self._click)
 
     def show_chart(self, chart: Chart | None) -> None:
         self.start_over()
+        self._texts = []
         self.chart = None if chart is None or chart.empty else chart
         if self.chart is None:
             return
@@ -63,14 +67,21 @@ class MatrixPlot(_Plot):
                 x=columns, y=rows, width=0.96, height=heights, brushes=brushes, pen=None
             )
         )
-        for row, column, fill in zip(rows, columns, fills, strict=True):
-            if size <= _MOST_WITH_VALUES:
-                text = cell_text(heatmap.values[row, column])
-                item = pg.TextItem(text, text_colour(fill), anchor=(0.5, 0.5))
-                item.setFont(font)
-                item.setPos(column, row)
-                plot.addItem(item)
+        if size <= _MOST_WITH_VALUES:
+            self._font = font
+            self._texts = [
+                (QPointF(column, row), cell_text(heatmap.values[row, column]), text_colour(fill))
+                for row, column, fill in zip(rows, columns, fills, strict=True)
+            ]
         self.view.setRange(xRange=(-0.5, len(heatmap.columns) - 0.5), yRange=(-0.5, size - 0.5))
+
+    def drawForeground(self, painter: QPainter, area: QRectF) -> None:
+        """The values are painted here, since an item for each takes a tenth of a second."""
+        painter.setFont(self._font)
+        for place, text, ink in self._texts:
+            painter.setPen(pg.mkColor(ink))
+            around = QRectF(-30, -15, 60, 30).translated(self.view.mapViewToScene(place))
+            painter.drawText(around, Qt.AlignmentFlag.AlignCenter, text)
 
     def _cell_at(self, position: QPointF) -> Cell | None:
         point = self.view.mapSceneToView(position)

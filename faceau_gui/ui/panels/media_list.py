@@ -1,6 +1,7 @@
 """The study's media, with each one's subject and state of analysis."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -11,6 +12,19 @@ from faceau_gui.study.names import counted
 from faceau_gui.ui.panels.panel import Panel
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import TwoLines, column, row, tool_button, tooltip
+
+_ROLES = (Qt.ItemDataRole.DisplayRole, TwoLines.DETAIL, Qt.ItemDataRole.ToolTipRole)
+
+
+class _Row(QListWidgetItem):
+    """Described only when it is seen, since that asks the disk about its files."""
+
+    def __init__(self, describe: Callable[[int], str | None]) -> None:
+        super().__init__()
+        self._describe = describe
+
+    def data(self, role: int) -> str | None:
+        return self._describe(role)
 
 
 class MediaList(Panel):
@@ -28,6 +42,7 @@ class MediaList(Panel):
             lambda item: session.open_track(self._tracks[self.list.row(item)])
         )
         self._tracks: list[Track] = []
+        self._described: dict[int, tuple[str, str, str]] = {}
         adding = row(
             tool_button(actions["add_videos"], "Add videos"), tool_button(actions["add_images"])
         )
@@ -43,33 +58,45 @@ class MediaList(Panel):
             signal.connect(self.invalidate)
 
     def refresh(self) -> None:
-        session, study = self.session, self.session.study
-        self._tracks = study.tracks
+        self._tracks, self._described = self.session.study.tracks, {}
         while self.list.count() != len(self._tracks):
             if self.list.count() < len(self._tracks):
-                self.list.addItem(QListWidgetItem())
+                self.list.addItem(_Row(partial(self._data, self.list.count())))
             else:
-                self.list.takeItem(0)
-        for index, track in enumerate(self._tracks):
-            media, subject = study.media_of(track), study.subject_of(track)
-            who = "" if subject.name == media.name else f"{subject.name} · "
-            item = self.list.item(index)
-            item.setText(media.name)
-            item.setData(TwoLines.DETAIL, who + self._state(track))
-            facts = (
-                media.name,
-                f"Subject: {subject.name}" + (f", group {subject.group}" if subject.group else ""),
-                f"{counted(media.frame_count, 'frame')}, {media.width} × {media.height}",
-                f"A face on {counted(study.frames_with_face(track), 'frame')}",
-                f"Face finder: {study.finder_of(track) or 'not run yet'}",
-                session.analyser.failures.get(track.uuid, ""),
-            )
-            item.setToolTip(tooltip("\n".join(filter(None, facts))))
-            if track == session.track and self.list.currentRow() != index:
+                self.list.takeItem(self.list.count() - 1)
+        if self.session.track in self._tracks:
+            index = self._tracks.index(self.session.track)
+            if self.list.currentRow() != index:
                 self.list.setCurrentRow(index)
+        self.list.viewport().update()
         self.show_hint(
             "" if self._tracks else "No media yet. Add a video, or drop one on the window."
         )
+
+    def _data(self, index: int, role: int) -> str | None:
+        if role not in _ROLES or index >= len(self._tracks):
+            return None
+        if index not in self._described:
+            # An undo may have taken the track since the last refresh.
+            if not self.session.has_track(self._tracks[index].uuid):
+                return "" if role == _ROLES[0] else None
+            self._described[index] = self._describe(self._tracks[index])
+        return self._described[index][_ROLES.index(role)]
+
+    def _describe(self, track: Track) -> tuple[str, str, str]:
+        study = self.session.study
+        track = study.get(Track, track.uuid)
+        media, subject = study.media_of(track), study.subject_of(track)
+        who = "" if subject.name == media.name else f"{subject.name} · "
+        facts = (
+            media.name,
+            f"Subject: {subject.name}" + (f", group {subject.group}" if subject.group else ""),
+            f"{counted(media.frame_count, 'frame')}, {media.width} × {media.height}",
+            f"A face on {counted(study.frames_with_face(track), 'frame')}",
+            f"Face finder: {study.finder_of(track) or 'not run yet'}",
+            self.session.analyser.failures.get(track.uuid, ""),
+        )
+        return media.name, who + self._state(track), tooltip("\n".join(filter(None, facts)))
 
     def _state(self, track: Track) -> str:
         study, analyser = self.session.study, self.session.analyser

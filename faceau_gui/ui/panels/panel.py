@@ -17,7 +17,7 @@ class Panel(QWidget):
         self.hint = hint()
         self._stack = QStackedLayout()
         self._stack.addWidget(self.hint)
-        self._stale = True
+        self.stale = True
         self._timer = QTimer(self, singleShot=True, interval=delay_ms)
         self._timer.timeout.connect(self._refresh_if_seen)
 
@@ -37,7 +37,7 @@ class Panel(QWidget):
         self._stack.setCurrentIndex(0 if text else 1)
 
     def invalidate(self) -> None:
-        self._stale = True
+        self.stale = True
         if not self._timer.isActive():
             self._timer.start()
 
@@ -49,7 +49,7 @@ class Panel(QWidget):
             self.restyle()
 
     def _refresh_if_seen(self) -> None:
-        if self._stale and self.isVisible():
-            self._stale = False
+        if self.stale and self.isVisible():
+            self.stale = False
             with self.session.reporting():
                 self.refresh()

@@ -67,6 +67,7 @@ class ReviewPanel(Panel):
                 else trainer.queries(snapshot, _QUERIES, progress)
             ),
             self._show,
+            gives_way=True,
         )
 
     def next(self) -> None:
