@@ -8,7 +8,16 @@ from importlib import import_module
 from pathlib import Path
 
 HERE = Path(__file__).parent
-TIMINGS = ("analysis", "seeking", "editing", "gdontf")
+TIMINGS = (
+    "analysis",
+    "seeking",
+    "editing",
+    "startup",
+    "window",
+    "responsiveness",
+    "commands",
+    "gdontf",
+)
 NAMES = sorted(
     path.stem for path in HERE.glob("[a-z]*.py") if "\ndef run(" in path.read_text("utf-8")
 )

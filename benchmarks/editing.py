@@ -1,83 +1,82 @@
-"""From a key press to fresh suggestions in the window: 100,000 simulated frames, 12 AUs."""
+"""From a key press to fresh suggestions in the window, with simulated features and 12 AUs."""
 
-import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication
 from sklearn.svm import LinearSVC
 
-from benchmarks.large_study import large_study
+from benchmarks.projects import HOUR, MANY, delays, opened, project, seconds, wait
 from faceau_gui.facs.spans import Span
 from faceau_gui.learning.recipe import REGION_ROWS
+from faceau_gui.store.records import Change
 from faceau_gui.study.model.training import Trainer
 from faceau_gui.study.project import Study
 from faceau_gui.study.snapshot import Snapshot
 from faceau_gui.ui.window import MainWindow
 
-FRAMES, SPANS, EDITS = 100_000, 2000, 7
-ACTIONS = ("forward", "zoom_all", "zoom_in", "next_au", "present", "undo", "next_suggestion")
+EDITS = 7
 
 
 def run() -> Iterator[str | tuple[str, float, float]]:
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    application = QApplication.instance() or QApplication([])
-    with TemporaryDirectory() as name:
-        os.environ["FACEAU_HOME"] = name
-        path = large_study(Path(name), 1, FRAMES, SPANS)
-        window = MainWindow(Study(path))
-        window.resize(1366, 768)
-        window.show()
-        session, learner = window.session, window.session.learner
+    hour, many = project(*HOUR), project(*MANY)
+    yield from _opening(hour)
+    with opened(hour) as window:
+        one, text = _edits(window)
+        yield text
+        yield "An edit until fresh suggestions", one, _linear_svc(window.session.study)
+    yield from _opening(many)
+    with opened(many) as window:
+        study = window.session.study
+        for thinned in (False, True):
+            if thinned:
+                gone = [span for n, span in enumerate(study.all(Span)) if n % 10]
+                study.commit("Keep a tenth", [Change(span, None) for span in gone])
+            spent, text = _edits(window)
+            yield f"{text}; {spent / one:.2f} times as long as for one video"
 
-        def fresh() -> None:
-            while learner.out_of_date:
-                application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
-        def perform(action: str) -> None:
-            window.commands[action].trigger()
-            window.repaint()
+def _opening(path: Path) -> Iterator[str]:
+    """The libraries are loaded already; the start-up benchmark counts those."""
+    for what in ("first time", "again"):
+        start = time.perf_counter()
+        with opened(path) as window:
+            wait(lambda: not window.session.learner.out_of_date)
+            yield f"Opening until suggestions, {what}: {time.perf_counter() - start:.1f} s"
+            if what == "first time":
+                wait(lambda: not window.session.previews.busy())
 
-        first = _seconds(fresh)
-        yield f"{len(session.study.all(Span)):,} spans; suggestions {first:.1f} s after opening"
-        ticks: list[float] = []
-        timer = QTimer(interval=5)
-        timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
-        timer.start()
-        edits = []
+
+def _edits(window: MainWindow) -> tuple[float, str]:
+    session = window.session
+    study, learner, start = session.study, session.learner, session.playback.last - 100 * EDITS
+    wait(lambda: not learner.out_of_date and not session.previews.busy())
+    frames = sum(study.media_of(track).frame_count for track in study.tracks)
+    size = f"{frames:,} frames in {len(study.tracks)} videos, {len(study.all(Span)):,} spans"
+
+    def edit() -> None:
+        window.commands["present"].trigger()
+        wait(lambda: not learner.out_of_date)
+
+    times = []
+    with delays() as late:
         for number in range(EDITS):
-            window.selection.set(90_000 + 100 * number, 90_030 + 100 * number)
-            edits.append(_seconds(lambda: (perform("present"), fresh())))
-        timer.stop()
-        yield "An edit until fresh suggestions", median(edits), _linear_svc(session.study)
-        delay = np.percentile(np.diff(ticks), 99) - 0.005
-        yield f"99th percentile of event-loop delay meanwhile: {1000 * delay:.0f} ms"
-        learner.set_paused(True)
-        window.selection.clear()
-        window.session.playback.go(95_000)
-        for action in ACTIONS:
-            spent = _seconds(lambda action=action: perform(action))
-            yield f"{window.commands[action].text()}, until repainted: {1000 * spent:.0f} ms"
-        window.close()
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+            window.selection.set(start + 100 * number, start + 100 * number + 30)
+            times.append(seconds(edit))
+    for _ in times:
+        study.undo()
+    delay = f"99th percentile of event-loop delay {1000 * np.percentile(late, 99):.0f} ms"
+    return median(times), f"{size}: {1000 * median(times):.0f} ms an edit, {delay}"
 
 
 def _linear_svc(study: Study) -> float:
     """One LinearSVC per AU on the same region's features: fit on its codes, predict all frames."""
     (track,) = Trainer().tracks(Snapshot.of(study)).values()
-    features, spent = track.features, 0.0
+    features, regions, spent = track.features, track.features.regions[:], 0.0
     for entry, labels in zip(study.scheme, track.labels.T, strict=True):
-        region = features.regions[:, list(REGION_ROWS).index(entry.region)].astype(np.float64)
+        region = regions[:, list(REGION_ROWS).index(entry.region)].astype(np.float64)
         faces = region[np.searchsorted(features.keyframes, np.arange(len(labels)))]
         faces = (faces - faces.mean(0)) / np.sqrt(faces.var(0).sum())
         start = time.perf_counter()

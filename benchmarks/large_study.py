@@ -9,42 +9,57 @@ from faceau_gui.facs.spans import Origin, State
 from faceau_gui.learning.recipe import GRID, LAYER_CHANNELS, THUMBNAIL_SIZE
 from faceau_gui.media.tracking import COLUMNS
 from faceau_gui.store.records import Change, Track
+from faceau_gui.study.coding import Lane, choose_coder
 from faceau_gui.study.faces.cache import BLOCK_FRAMES
 from faceau_gui.study.project import Study
-from tests.studies import lane_of, new_study
+from tests.studies import new_study
 
 KEYFRAME_STEP = 3
 _NUISANCES = 40
+_DISTINCT = 10
 
 
 def large_study(folder: Path, videos: int, frames: int, spans: int) -> Path:
     """`frames` in each video. The codes, about `spans` in all, cover the start of each."""
-    random = np.random.default_rng(0)
     with new_study(folder, *(f"{number}.mp4" for number in range(videos)), frames=frames) as study:
-        aus = [entry.au for entry in study.scheme]
-        looks = random.standard_normal(
-            (len(aus) + _NUISANCES, GRID * GRID * sum(LAYER_CHANNELS.values())), np.float32
-        )
-        changes = []
-        for number, track in enumerate(study.tracks):
-            acting = np.repeat(random.random((frames // 40 + 1, len(aus))) < 0.12, 40, 0)[:frames]
-            _cache_features(study, track, acting, looks, random)
-            for column, au in enumerate(aus):
-                lane, active = lane_of(study, au, number), acting[:, column]
-                states = (State.PRESENT, active), (State.ABSENT, ~active)
-                stretches = sorted((part, state) for state, mask in states for part in runs(mask))
-                for part, state in stretches[: -(-spans // (videos * len(aus))) + (videos > 1)]:
-                    changes.append(Change(None, lane.span(part, state, Origin.BLIND)))
-        study.commit("Simulate codes", changes)
+        simulate(study, spans)
         return study.path
+
+
+def simulate(study: Study, spans: int) -> None:
+    """For videos of one length. After the tenth they repeat, by hard links, to save gigabytes."""
+    random = np.random.default_rng(0)
+    aus, tracks = [entry.au for entry in study.scheme], study.tracks
+    frames = study.media_of(tracks[0]).frame_count
+    looks = random.standard_normal(
+        (len(aus) + _NUISANCES, GRID * GRID * sum(LAYER_CHANNELS.values())), np.float32
+    )
+    per_lane = -(-spans // (len(tracks) * len(aus))) + (len(tracks) > 1)
+    changes, acted, coder = [], [], choose_coder(study).uuid
+    for number, track in enumerate(tracks):
+        for first in range(0, frames, BLOCK_FRAMES):
+            boxes = np.full((min(BLOCK_FRAMES, frames - first), COLUMNS), 32, np.float32)
+            study.save_boxes(track.uuid, first, "simulated", boxes)
+        if number < _DISTINCT:
+            acted.append(np.repeat(random.random((frames // 40 + 1, len(aus))) < 0.12, 40, 0))
+            _cache_features(study, track, acted[-1][:frames], looks, random)
+        else:
+            twins = (study.feature_blocks(t.uuid) for t in (track, tracks[number % _DISTINCT]))
+            for block, twin in zip(*twins, strict=True):
+                block.path.parent.mkdir(exist_ok=True)
+                block.path.hardlink_to(twin.path)
+        for column, au in enumerate(aus):
+            lane, active = Lane(study, track, coder, au), acted[number % _DISTINCT][:frames, column]
+            states = (State.PRESENT, active), (State.ABSENT, ~active)
+            stretches = sorted((part, state) for state, mask in states for part in runs(mask))
+            for part, state in stretches[:per_lane]:
+                changes.append(Change(None, lane.span(part, state, Origin.BLIND)))
+    study.commit("Simulate codes", changes)
 
 
 def _cache_features(
     study: Study, track: Track, acting: np.ndarray, looks: np.ndarray, random: np.random.Generator
 ) -> None:
-    for first in range(0, len(acting), BLOCK_FRAMES):
-        count = min(BLOCK_FRAMES, len(acting) - first)
-        study.save_boxes(track.uuid, first, "simulated", np.full((count, COLUMNS), 32, np.float32))
     for block in study.feature_blocks(track.uuid):
         levels = acting[block.first : block.first + BLOCK_FRAMES]
         keyframes = np.unique([*range(0, len(levels), KEYFRAME_STEP), len(levels) - 1])

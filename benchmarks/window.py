@@ -1,0 +1,120 @@
+"""Each action of the window on simulated projects: longest freeze / time until done, in ms."""
+
+import time
+from collections.abc import Callable, Iterator
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QMainWindow
+
+from benchmarks.projects import HOUR, MANY, SMALL, delays, opened, project, wait
+from faceau_gui.store.records import Change, Coder
+from faceau_gui.study.coding import Lane
+from faceau_gui.ui.panels.panel import Panel
+from faceau_gui.ui.window import MainWindow
+
+SIZES = {"5,000 frames": SMALL, "100,000 in 1": HOUR, "1,000,000 in 200": MANY}
+_ASCENDING = Qt.SortOrder.AscendingOrder
+
+Action = tuple[str, Callable[[], object]]
+
+
+def run() -> Iterator[str]:
+    columns = [dict(_measured(size)) for size in SIZES.values()]
+    yield f"| Action | {' | '.join(SIZES)} |"
+    yield "|---" * (len(SIZES) + 1) + "|"
+    for name in columns[0]:
+        yield f"| {name} | {' | '.join(column[name] for column in columns)} |"
+
+
+def _measured(size: tuple[int, int, int]) -> Iterator[tuple[str, str]]:
+    path = project(*size)
+    start = time.perf_counter()
+    with opened(path) as window:
+        QApplication.processEvents()
+        yield "Open", f"{1000 * (time.perf_counter() - start):,.0f}"
+        wait(lambda: not window.session.learner.out_of_date)
+        window.session.learner.set_paused(True)  # the editing benchmark times training
+        _settle(window)
+        for name, action in _actions(window):
+            with delays() as late:
+                start = time.perf_counter()
+                action()
+                _settle(window)
+                spent = time.perf_counter() - start
+            yield name, f"{1000 * max(late):,.0f} / {1000 * spent:,.0f}"
+
+
+def _settle(window: MainWindow) -> None:
+    """Until the panels that show are up to date, and painted."""
+    session, panels = window.session, window.findChildren(Panel)
+
+    def at_rest() -> bool:
+        waiting = any(panel.stale and panel.isVisible() for panel in panels)
+        return not waiting and not any(worker.busy() for worker in session.workers)
+
+    for _ in range(2):
+        wait(at_rest)
+        QApplication.processEvents()
+
+
+def _actions(window: MainWindow) -> Iterator[Action]:
+    """What lies between two actions is not timed."""
+    session, assistant, viewport = window.session, window.assistant, window.timeline.viewport
+    last = session.playback.last
+
+    def keys(*names: str) -> Iterator[Action]:
+        for name in names:
+            yield window.commands[name].text(), window.commands[name].trigger
+
+    def tidy() -> None:
+        window.cancel()
+        window.focus_panel(window.panels.events)
+        for side in window.findChildren(QMainWindow):
+            side.close()
+        _settle(window)
+
+    track = session.track
+    yield "Switch video", lambda: (session.open_track(None), session.open_track(track))
+    yield from keys("forward", "next_au")
+    yield "Scroll", lambda: viewport.show(viewport.start + 300, viewport.span)
+    yield from keys("zoom_all", "zoom_in")
+    viewport.show(0, last + 1)
+    window.selection.set(last - 200, last - 170)
+    yield "Code, with all in view", window.commands["present"].trigger
+    yield from keys("undo", "next_suggestion")
+    tidy()
+    viewport.show(0, last + 1)
+    yield "Accept all", lambda: assistant.accept_all(assistant.confident(0, session.aus, (0, last)))
+    yield "Sort the event table", lambda: window.panels.events.table.sortByColumn(0, _ASCENDING)
+    yield "Filter the event table", lambda: window.panels.events.filter.setText("12")
+    window.panels.events.filter.clear()
+    _settle(window)
+    yield "Undo accept all", window.commands["undo"].trigger
+    yield from keys("next_query")
+    yield "Second look", window.commands["second_look"].trigger
+    tidy()
+    session.open_track(track)
+    yield from keys("gallery", "similar")
+    yield "Matrix panel", lambda: window.focus_panel(window.panels.dependencies)
+    yield "Bases panel", lambda: window.focus_panel(window.panels.bases)
+    tidy()
+    yield from keys("explore_dependencies", "explore_patterns", "explore_bases", "explore_map")
+    tidy()
+    yield from keys("model")
+    tidy()
+    _second_coder(window)
+    _settle(window)
+    yield from keys("others", "progress", "reliability", "adjudicate")
+    tidy()
+
+
+def _second_coder(window: MainWindow) -> None:
+    """Their codes of every fourth video are the first coder's, a frame shorter."""
+    study, other = window.session.study, Coder("Second")
+    changes = [Change(None, other)]
+    for track in study.tracks[::4]:
+        for span in study.spans(track.uuid):
+            lane = Lane(study, track, other.uuid, span.au)
+            stretch = min(span.first + 1, span.last), span.last
+            changes.append(Change(None, lane.span(stretch, span.state, span.origin)))
+    study.commit("Simulate a second coder", changes)
