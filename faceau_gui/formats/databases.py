@@ -25,9 +25,8 @@ _Whole = NDArray[np.int64]
 def read_disfa(path: Path, layout: Layout) -> EventFile:
     if not (name := DISFA_NAME.fullmatch(path.name)):
         raise FaceauError(f"{path}: a DISFA file's name gives its AU, as in SN001_au12.txt")
-    lines, frames, levels = (
-        np.array(list(_pairs(path, r"[,;\s]+", "frame,intensity"))).reshape(-1, 3).T
-    )
+    rows = list(_pairs(path, r"[,;\s]+", "frame,intensity"))
+    lines, frames, levels = np.array(rows, np.int64).reshape(-1, 3).T
     if (wrong := levels > len(INTENSITIES)).any():
         cause = f"the intensity is {levels[wrong][0]}; use 0–5"
         raise FaceauError(f"{path}, line {lines[wrong][0]}: {cause}")

@@ -45,7 +45,8 @@ def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]
     sheet.freeze_panes = "A2"
 
     def cell(value: Any) -> Any:
-        if not isinstance(value, str) or not value:
+        # A styled cell is several times as slow, and a word needs no style to stay text.
+        if not isinstance(value, str) or not value or value[0].isalpha():
             return None if value == "" else value
         text = WriteOnlyCell(sheet, value)
         text.data_type, text.quotePrefix = "s", True  # `=1+1` stays text, even once it is edited

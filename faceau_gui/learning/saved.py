@@ -14,6 +14,7 @@ from safetensors.numpy import load, save
 
 from faceau_gui import limits
 from faceau_gui.errors import FaceauError
+from faceau_gui.facs.codes import HIGHEST_AU
 from faceau_gui.learning.inference import Array
 from faceau_gui.learning.recipe import DIMENSIONS, NETWORK_LAYERS, RECIPES, REGION_ROWS
 
@@ -105,5 +106,6 @@ def _sound(arrays: Mapping[str, NDArray[Any]], encoder: str) -> bool:
         and all((np.abs(array) < _LARGEST_VALUE).all() for array in arrays.values())
         and all((arrays[name] > 0).all() for name in _POSITIVE)
         and np.isin(arrays["regions"], range(len(REGION_ROWS))).all()
+        and np.isin(arrays["aus"], range(HIGHEST_AU + 1)).all()
         and len(set(arrays["aus"].tolist())) == aus > 0
     )

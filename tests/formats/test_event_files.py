@@ -111,6 +111,8 @@ def test_a_workbook_with_a_title_clock_cells_and_a_sheet_per_video(study, tmp_pa
         ("in.eaf", "<html/>", "not an ELAN file"),
         ("in.eaf", '<!DOCTYPE a [<!ENTITY b "c">]><ANNOTATION_DOCUMENT>&b;', "DOCTYPE"),
         ("in.eaf", '<!DOCTYPE a SYSTEM "in.dtd"><ANNOTATION_DOCUMENT/>', "DOCTYPE"),
+        ("SN001_au1.txt", "", "holds no codes"),
+        ("SN001_au1.txt", "1,0\n2,3\n1,4", "line 3: frame 1 is given twice"),
         ("SN001_au1.txt", "1,0\n2,7", "line 2: the intensity is 7"),
     ],
 )
