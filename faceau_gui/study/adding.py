@@ -3,10 +3,8 @@
 import mimetypes
 import os
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +13,7 @@ from faceau_gui.media.index import MediaIndex, index_media
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.project_file import ProjectFile, StoredFrames
 from faceau_gui.store.records import Change, Media, Record, Subject, Track
-from faceau_gui.study.names import clean_name, counted, path_endings
+from faceau_gui.study.names import MediaNamer, clean_name, counted, path_endings
 from faceau_gui.study.places import trust_server_of
 from faceau_gui.study.project import SUFFIX, Study
 
@@ -134,7 +132,8 @@ def add_sources(study: Study, sources: Sequence[Source]) -> list[tuple[Track, st
     name_of = {subject.uuid: name for name, subject in subjects.items()}
     known: list[Record] = [*study.all(Media), *study.all(Track), *subjects.values()]
     before = {record.uuid: record for record in known}
-    names = _Names(study, [s for s in sources if s.index.fingerprint not in media_by_content])
+    new = (source.path for source in sources if source.index.fingerprint not in media_by_content)
+    names = MediaNamer(study, new)
     after: dict[str, Record] = {}
     frames = {}
     renamed_images = {}
@@ -210,26 +209,6 @@ def remove_media(study: Study, media: Media) -> None:
     for track in study.all(Track):
         if track.media == media.uuid:
             study.cache.forget(track.uuid)
-
-
-class _Names:
-    """Gives each path the shortest ending that no other media's path shares."""
-
-    def __init__(self, study: Study, sources: Sequence[Source]) -> None:
-        paths = {media.absolute_path for media in study.all(Media)} | {str(s.path) for s in sources}
-        self._shared = Counter(ending for path in paths for ending in path_endings(path))
-        self._taken = {media.name for media in study.all(Media)}
-
-    def take(self, path: Path) -> str:
-        endings = [clean_name(e, "media") for e in path_endings(str(path)) if self._shared[e] == 1]
-        shortest = endings[0] if endings else clean_name(path.name, "media")
-        name = shortest
-        for number in count(2):
-            if name not in self._taken:
-                break
-            name = f"{shortest} ({number})"
-        self._taken.add(name)
-        return name
 
 
 def _is_at(study: Study, media: Media, path: Path) -> bool:

@@ -2,10 +2,11 @@
 
 import os
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from difflib import get_close_matches
-from pathlib import PurePosixPath
+from itertools import count
+from pathlib import Path, PurePosixPath
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.store.records import Media, Track
@@ -26,6 +27,26 @@ def path_endings(path: str) -> list[str]:
     """`task1.mp4`, `p01/task1.mp4`, and so on up to the whole path."""
     parts = PurePosixPath(path[-_LONGEST_PATH:].replace("\\", "/").lstrip("/")).parts
     return ["/".join(parts[-count:]) for count in range(1, len(parts) + 1)]
+
+
+class MediaNamer:
+    """Gives each path the shortest ending that no other media's path shares."""
+
+    def __init__(self, study: Study, new: Iterable[Path]) -> None:
+        paths = {media.absolute_path for media in study.all(Media)} | set(map(str, new))
+        self._shared = Counter(ending for path in paths for ending in path_endings(path))
+        self._taken = {media.name for media in study.all(Media)}
+
+    def take(self, path: Path) -> str:
+        endings = [clean_name(e, "media") for e in path_endings(str(path)) if self._shared[e] == 1]
+        shortest = endings[0] if endings else clean_name(path.name, "media")
+        name = shortest
+        for number in count(2):
+            if name not in self._taken:
+                break
+            name = f"{shortest} ({number})"
+        self._taken.add(name)
+        return name
 
 
 class TrackFinder:
