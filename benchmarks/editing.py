@@ -8,7 +8,7 @@ from statistics import median
 import numpy as np
 from sklearn.svm import LinearSVC
 
-from benchmarks.projects import HOUR, MANY, delays, opened, project, seconds, wait
+from benchmarks.projects import HOUR, MANY, as_the_app, delays, opened, project, seconds, wait
 from faceau_gui.facs.spans import Span
 from faceau_gui.learning.recipe import REGION_ROWS
 from faceau_gui.store.records import Change
@@ -20,15 +20,22 @@ from faceau_gui.ui.window import MainWindow
 EDITS = 7
 
 
-def run() -> Iterator[str | tuple[str, float, float]]:
-    hour, many = project(*HOUR), project(*MANY)
-    yield from _opening(hour)
+def run() -> list[str | tuple[str, float, float]]:
+    return as_the_app(_measured, project(*HOUR), project(*MANY))
+
+
+def _measured(hour: Path, many: Path) -> Iterator[str | tuple[str, float, float]]:
+    """The start-up benchmark times reopening, with the reduced features in the cache."""
+    for path in (hour, many):
+        for file in [*path.parent.rglob("spaces"), *path.parent.rglob("*.reduced")]:
+            file.unlink()
     with opened(hour) as window:
+        yield _first_fit(window)
         one, text = _edits(window)
         yield text
         yield "An edit until fresh suggestions", one, _linear_svc(window.session.study)
-    yield from _opening(many)
     with opened(many) as window:
+        yield _first_fit(window)
         study = window.session.study
         for thinned in (False, True):
             if thinned:
@@ -38,15 +45,9 @@ def run() -> Iterator[str | tuple[str, float, float]]:
             yield f"{text}; {spent / one:.2f} times as long as for one video"
 
 
-def _opening(path: Path) -> Iterator[str]:
-    """The libraries are loaded already; the start-up benchmark counts those."""
-    for what in ("first time", "again"):
-        start = time.perf_counter()
-        with opened(path) as window:
-            wait(lambda: not window.session.learner.out_of_date)
-            yield f"Opening until suggestions, {what}: {time.perf_counter() - start:.1f} s"
-            if what == "first time":
-                wait(lambda: not window.session.previews.busy())
+def _first_fit(window: MainWindow) -> str:
+    spent = seconds(lambda: wait(lambda: not window.session.learner.out_of_date))
+    return f"First suggestions with no reduced features in the cache: {spent:.1f} s"
 
 
 def _edits(window: MainWindow) -> tuple[float, str]:
@@ -54,7 +55,7 @@ def _edits(window: MainWindow) -> tuple[float, str]:
     study, learner, start = session.study, session.learner, session.playback.last - 100 * EDITS
     wait(lambda: not learner.out_of_date and not session.previews.busy())
     frames = sum(study.media_of(track).frame_count for track in study.tracks)
-    size = f"{frames:,} frames in {len(study.tracks)} videos, {len(study.all(Span)):,} spans"
+    size = f"{frames:,} frames in {len(study.tracks)} media, {len(study.all(Span)):,} spans"
 
     def edit() -> None:
         window.commands["present"].trigger()

@@ -1,12 +1,16 @@
 """The simulated projects that the window's benchmarks share, and a window to drive."""
 
+import gc
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import cache
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 import av
 import numpy as np
@@ -16,6 +20,8 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.large_study import simulate
 from faceau_gui.study.adding import AddOptions, add_sources, inspect_sources
 from faceau_gui.study.project import Study
+from faceau_gui.ui.collector import collect_on_a_timer
+from faceau_gui.ui.launch import share_the_processor
 from faceau_gui.ui.theme import apply_theme
 from faceau_gui.ui.window import MainWindow
 from tests.studies import new_study
@@ -24,6 +30,8 @@ from tests.studies import new_study
 SMALL, HOUR, MANY = (1, 5000, 100), (1, 100_000, 2000), (200, 5000, 19_000)
 _LONGEST_FILM = 5000
 _TICK_MS = 5
+
+Line = TypeVar("Line")
 
 
 @cache
@@ -54,12 +62,25 @@ def _film(path: Path, frames: int) -> Path:
     return path
 
 
+def as_the_app(work: Callable[..., Iterable[Line]], *arguments: object) -> list[Line]:
+    """In a fresh process, since `faceau-gui` limits the libraries' threads before they load."""
+    with ProcessPoolExecutor(1, get_context("spawn"), share_the_processor) as pool:
+        return pool.submit(_listed, work, *arguments).result()
+
+
+def _listed(work: Callable[..., Iterable[Line]], *arguments: object) -> list[Line]:
+    gc.disable()
+    gc.freeze()
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # of what offscreen lacks
+    collect_on_a_timer(QApplication([]))
+    apply_theme(dark=False)
+    return list(work(*arguments))
+
+
 @contextmanager
 def opened(path: Path) -> Iterator[MainWindow]:
-    """The real window, off screen, with no remembered layout. Its edits are undone at the end."""
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    _ = QApplication.instance() or QApplication([])
-    apply_theme(dark=False)
+    """Within `as_the_app`: the real window, off screen. Its edits are undone at the end."""
     with TemporaryDirectory() as home:
         os.environ["FACEAU_HOME"] = home
         window = MainWindow(Study(path))

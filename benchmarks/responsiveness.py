@@ -9,23 +9,27 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QTimer
 
-from benchmarks.analysis import REAL_CLIPS
-from benchmarks.projects import delays, opened, wait
+from benchmarks.projects import as_the_app, delays, opened, wait
 from faceau_gui.facs.spans import State
 from faceau_gui.study.adding import AddOptions, add_sources, inspect_sources
 from faceau_gui.study.project import Study
 from faceau_gui.ui.window import MainWindow
 
+CLIPS = ("expressive.mp4", "subj01_timepoint01.mp4")
 _EDIT_MS, _TRAINING_SECONDS = 700, 8
 
 
 def run(shared: Path) -> Iterator[str]:
-    for clip in filter(Path.exists, (shared / "videos" / name for name in REAL_CLIPS)):
+    for clip in filter(Path.exists, (shared / "videos" / name for name in CLIPS)):
         with TemporaryDirectory() as name:
             with Study(Path(name) / "a.faceau", create=True) as study:
                 add_sources(study, inspect_sources([clip], AddOptions())[0])
-            with opened(study.path) as window:
-                yield from (f"{clip.name}, {line}" for line in _measured(window))
+            yield from (f"{clip.name}, {line}" for line in as_the_app(_opened, study.path))
+
+
+def _opened(path: Path) -> Iterator[str]:
+    with opened(path) as window:
+        yield from _measured(window)
 
 
 def _measured(window: MainWindow) -> Iterator[str]:
@@ -35,14 +39,17 @@ def _measured(window: MainWindow) -> Iterator[str]:
     def edit() -> None:
         """Arbitrary codes near the start, which is analysed first."""
         number = next(numbers)
-        lane, first = session.lane(session.aus[number // 2 % len(session.aus)]), 7 * number % 240
+        lane, first = (
+            session.lane(session.aus[number // 2 % len(session.aus)]),
+            7 * number % min(240, playback.last - 5),
+        )
         lane.mark((first, first + 5), State.PRESENT if number % 2 else State.ABSENT)
 
     coder = QTimer(interval=_EDIT_MS)
     coder.timeout.connect(edit)
     coder.start()
     playback.toggle_mute()
-    yield "analysing and retraining: " + _playing(
+    yield "loading the models, analysing and retraining: " + _playing(
         window, lambda: analyser.failures or analyser.share_done(session.track) == 1
     )
     assert not analyser.failures, analyser.failures

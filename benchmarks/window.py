@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from benchmarks.projects import HOUR, MANY, SMALL, delays, opened, project, wait
+from benchmarks.projects import HOUR, MANY, SMALL, as_the_app, delays, opened, project, wait
 from faceau_gui.store.records import Change, Coder
 from faceau_gui.study.coding import Lane
 from faceau_gui.ui.panels.panel import Panel
@@ -19,15 +20,14 @@ Action = tuple[str, Callable[[], object]]
 
 
 def run() -> Iterator[str]:
-    columns = [dict(_measured(size)) for size in SIZES.values()]
+    columns = [dict(as_the_app(_measured, project(*size))) for size in SIZES.values()]
     yield f"| Action | {' | '.join(SIZES)} |"
     yield "|---" * (len(SIZES) + 1) + "|"
     for name in columns[0]:
         yield f"| {name} | {' | '.join(column[name] for column in columns)} |"
 
 
-def _measured(size: tuple[int, int, int]) -> Iterator[tuple[str, str]]:
-    path = project(*size)
+def _measured(path: Path) -> Iterator[tuple[str, str]]:
     start = time.perf_counter()
     with opened(path) as window:
         QApplication.processEvents()

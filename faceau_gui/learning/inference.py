@@ -72,7 +72,8 @@ class Mixture:
 
     def _posterior(self, evidence: Array) -> Array:
         """AUs × frames."""
-        weights, factors, joint = [], [], self.states[:, None]
+        weights: list[Array] = []
+        factors, joint = [], self.states[:, None]
         for aus, bits, table in self._groups:
             exponents = bits @ evidence[aus] - evidence[aus].clip(0).sum(0)
             weight = np.exp(exponents.clip(-2 * CERTAIN))

@@ -71,7 +71,7 @@ def _step(slope: Vector, history: Sequence[tuple[Vector, Vector]]) -> Vector:
         return step
     for moved, change in reversed(history):
         shares.append(moved @ step / (moved @ change))
-        step = step - shares[-1] * change
+        step -= shares[-1] * change
     moved, change = history[-1]
     step *= moved @ change / (change @ change)
     for (moved, change), share in zip(history, reversed(shares), strict=True):

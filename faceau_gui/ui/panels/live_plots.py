@@ -71,7 +71,7 @@ class MatrixPlot(_Plot):
             self._font = font
             self._texts = [
                 (QPointF(column, row), cell_text(heatmap.values[row, column]), text_colour(fill))
-                for row, column, fill in zip(rows, columns, fills, strict=True)
+                for row, column, fill in zip(rows.tolist(), columns.tolist(), fills, strict=True)
             ]
         self.view.setRange(xRange=(-0.5, len(heatmap.columns) - 0.5), yRange=(-0.5, size - 0.5))
 
