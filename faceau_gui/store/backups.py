@@ -89,7 +89,8 @@ def back_up_if_due(project: Path, progress: Progress = silent, wait: timedelta =
             # A backup must not take the room that the next edit needs.
             if shutil.disk_usage(project).free < 3 * project.stat().st_size:
                 raise FaceauError(f"{project}: the disk is nearly full; free some space")
-        back_up(project, "auto", progress)
+        with suppress(_Overtaken):  # it stays due, for the coder's next pause
+            back_up(project, "auto", progress)
 
 
 def back_up(project: Path, reason: str, progress: Progress = silent) -> Backup:
@@ -100,7 +101,10 @@ def back_up(project: Path, reason: str, progress: Progress = silent) -> Backup:
             return newest
     backup = new_backup(project, reason)
     with drafting(backup.path) as draft:
-        copy_database(project, draft, progress)
+        if reason == "auto":
+            _copy(project, draft, _PAGES_A_STEP, progress)
+        else:
+            copy_database(project, draft, progress)
     for old in superfluous(backups_of(project)):
         if old != backup:  # the clock may have been put back
             with suppress(OSError):
@@ -129,6 +133,15 @@ def superfluous(backups: Sequence[Backup]) -> list[Backup]:
 
 
 def copy_database(source: Path, target: Path, progress: Progress = silent) -> None:
+    """In one go if edits keep overtaking it."""
+    try:
+        _copy(source, target, _PAGES_A_STEP, progress)
+    except _Overtaken:
+        target.unlink()
+        _copy(source, target, -1, progress)
+
+
+def _copy(source: Path, target: Path, pages: int, progress: Progress) -> None:
     """In short steps, as a reader holds up every edit. An edit makes SQLite start again."""
     steps = count(1)
 
@@ -136,7 +149,7 @@ def copy_database(source: Path, target: Path, progress: Progress = silent) -> No
         progress("Backing up", total - remaining, total)
         if status == sqlite3.SQLITE_BUSY:
             raise FaceauError(f"{source}: another program is using the file; try again")
-        if remaining and next(steps) * _PAGES_A_STEP > _MOST_RESTARTS * total:
+        if remaining and next(steps) * pages > _MOST_RESTARTS * total:
             raise _Overtaken
 
     target.touch(source.stat().st_mode & 0o666 | 0o600)  # as private as the project
@@ -149,10 +162,7 @@ def copy_database(source: Path, target: Path, progress: Progress = silent) -> No
         original = connection.connection.driver_connection
         assert original is not None
         original.rollback()
-        try:
-            original.backup(copy, pages=_PAGES_A_STEP, progress=stepped)
-        except _Overtaken:
-            original.backup(copy)
+        original.backup(copy, pages=pages, progress=stepped)
         # So that a damaged project is noticed, and never takes the place of its good backups.
         copy.execute("PRAGMA ignore_check_constraints = ON")
         if copy.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):

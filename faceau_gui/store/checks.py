@@ -1,6 +1,7 @@
 """A project file may come from anyone, so it is checked before anything is built on it."""
 
 import io
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -13,6 +14,7 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from faceau_gui import limits
+from faceau_gui.arrays import open_arrays
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import HIGHEST_AU, INTENSITIES, SIDES
 from faceau_gui.facs.spans import UNGRADED
@@ -20,6 +22,7 @@ from faceau_gui.store import schema
 from faceau_gui.store.connection import Damaged
 from faceau_gui.store.records import Conflict, MachineTrack, Merge, Setting
 
+_BYTES_A_FRAME, _BLOCK_BYTES = 128, 2**16  # well above what is stored
 _STORED_AS = {sa.Integer: "integer", sa.Boolean: "integer", sa.Float: "real"}
 _FRAMES = "(SELECT frame_count FROM track t JOIN media m ON m.uuid = t.media WHERE t.uuid = track)"
 _STRETCH = f"0 <= first AND first <= last AND last < {_FRAMES}"
@@ -107,10 +110,26 @@ def parsing(path: Path) -> Iterator[None]:
         raise Damaged(path, "the file is damaged: a stored value cannot be read") from error
 
 
-def unpacked(packed: bytes, most_bytes: int) -> dict[str, NDArray[Any]]:
-    with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
-        if sum(member.file_size for member in arrays.zip.infolist()) > most_bytes:
-            raise ValueError("the arrays are larger than their frames need")
+def checked_frames(
+    packed: bytes, files: list[str], frame_count: int
+) -> tuple[dict[str, NDArray[Any]], list[str]]:
+    arrays = _unpacked(packed, _BLOCK_BYTES + _BYTES_A_FRAME * frame_count)
+    if arrays["times"].shape != (frame_count,) or not (np.abs(arrays["times"]) < 1e17).all():
+        raise ValueError("not a time for each frame")
+    if any(os.path.basename(name) != name for name in files):  # noqa: PTH119 (Path is slow)
+        raise ValueError("an image outside its folder")
+    return arrays, files
+
+
+def checked_boxes(packed: bytes) -> NDArray[np.float32]:
+    boxes = _unpacked(packed, _BLOCK_BYTES)["boxes"]
+    if boxes.ndim != 2 or (np.abs(boxes[:, :3]) > 1e6).any():
+        raise ValueError("not a box for each frame")
+    return boxes
+
+
+def _unpacked(packed: bytes, most_bytes: int) -> dict[str, NDArray[Any]]:
+    with open_arrays(io.BytesIO(packed), most_bytes) as arrays:
         return dict(arrays)
 
 

@@ -27,7 +27,7 @@ class Damaged(FaceauError):
         self.cause = cause
         advice = otherwise or "use another copy of it"
         if any(backup_folder(path).glob("*.backup")):
-            advice = "restore a backup, with `faceau restore` or File ▸ Restore a backup"
+            advice = "restore a backup with `faceau restore`, or by opening it in the window"
         super().__init__(f"{path}: {cause}; {advice}")
 
 
@@ -60,10 +60,13 @@ def connect(path: Path, *, writable: bool, foreign_keys: bool = True) -> sa.Engi
 def transaction(engine: sa.Engine, path: Path) -> Iterator[sa.Connection]:
     """All or nothing, on a connection of its own, so any thread may call it."""
     if not path.exists():  # SQLite would leave an empty file in its place
-        raise FaceauError(f"{path}: the file was moved or deleted, or its drive is not connected")
+        cause = "the file was moved or deleted, or its drive is not connected; put it back"
+        raise FaceauError(f"{path}: {cause}")
     try:
         with engine.begin() as connection:
             yield connection
+    except UnicodeDecodeError as error:  # SQLite's complaint quotes the damaged bytes
+        raise Damaged(path) from error
     except (sa.exc.DBAPIError, sqlite3.Error) as error:
         cause = getattr(error, "orig", error)
         primary_code = getattr(cause, "sqlite_errorcode", 0) & 0xFF

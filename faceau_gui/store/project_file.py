@@ -1,8 +1,8 @@
 """Reading and writing one project file."""
 
 import io
+import json
 import logging
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
@@ -23,7 +23,10 @@ from faceau_gui.store.connection import Damaged, connect, no_project, transactio
 from faceau_gui.store.lock import WriterLock
 from faceau_gui.store.records import Change, FaceBlock, Media, Record
 
-_BYTES_A_FRAME, _MOST_BLOCK_BYTES = 128, 2**16  # well above what is stored
+_HEAD = "SELECT uuid FROM edit ORDER BY number DESC LIMIT 1"
+# Codes are nearly all of a project's rows, so they are read without SQLAlchemy's conversions.
+_SPANS = f"SELECT {', '.join(field.name for field in fields(Span))} FROM span ORDER BY rowid"
+_STATES, _ORIGINS = {str(state): state for state in State}, {str(each): each for each in Origin}
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class ProjectFile:
         self._reading = connect(path, writable=False)
         self._writing = connect(path, writable=writable)
         self._shelved: dict[str, dict[str, Any]] = {}  # frames of undone media, for a redo
+        self._head: str | None = None  # the last edit, as far as this program knows
         self.lock = WriterLock(path)
         if path.is_dir():
             raise FaceauError(f"{path}: this is a folder, not a project file")
@@ -75,15 +79,19 @@ class ProjectFile:
         tables: dict[Any, sa.Table] = {**schema.RECORD_TABLES, FaceBlock: schema.face_block}
         with checks.parsing(self.path), transaction(self._reading, self.path) as connection:
             checks.check_rows(connection, self.path)
+            self._head = connection.exec_driver_sql(_HEAD).scalar()
             rows = {
                 kind: connection.execute(
                     sa.select(*(table.c[f.name] for f in fields(kind))).order_by(sa.text("rowid"))
                 ).all()
                 for kind, table in tables.items()
+                if kind is not Span
             }
+            codes = connection.exec_driver_sql(_SPANS).cursor.fetchall()
         # Outside the transaction, since a reader holds up the writer's edits.
         blocks = [FaceBlock(*row) for row in rows.pop(FaceBlock)]
-        spans = [Span(*row) for row in rows.pop(Span)]
+        with checks.parsing(self.path):
+            spans = [Span(*row[:5], _STATES[row[5]], _ORIGINS[row[6]], *row[7:]) for row in codes]
         records = [kind(*row) for kind, found in rows.items() for row in found]
         checks.check_values(records, self.path)
         return records + spans, blocks
@@ -113,17 +121,21 @@ class ProjectFile:
                 connection.execute(schema.frames.insert(), self._shelved[media])
             if of_media:
                 checks.check_new_media(connection, self.path)
-            return _log(connection, description, changes, coder, reverts)
+            uuid = _log(connection, description, changes, coder, self._head, reverts)
+        self._head = uuid
+        return uuid
 
     def log(self) -> list[LoggedEdit]:
         """Every edit, oldest first."""
         kinds = {table.name: kind for kind, table in schema.RECORD_TABLES.items()}
-        with checks.parsing(self.path), transaction(self._reading, self.path) as connection:
-            rows = connection.execute(schema.edit.select().order_by(schema.edit.c.number))
-            edits = {row.uuid: LoggedEdit(row.uuid, row.time, []) for row in rows}
-            for row in connection.execute(schema.change.select()):
-                states = (s and from_row(kinds[row.kind], s) for s in (row.before, row.after))
-                edits[row.edit].changes.append(Change(*states))
+        with transaction(self._reading, self.path) as connection:
+            heads = connection.exec_driver_sql("SELECT uuid, time FROM edit ORDER BY number").all()
+            rows = connection.exec_driver_sql("SELECT edit, kind, before, after FROM change").all()
+        edits = {uuid: LoggedEdit(uuid, time, []) for uuid, time in heads}
+        with checks.parsing(self.path):
+            for edit, kind, *texts in rows:
+                states = (text and from_row(kinds[kind], json.loads(text)) for text in texts)
+                edits[edit].changes.append(Change(*states))
         return list(edits.values())
 
     def frames(self, media: str) -> StoredFrames:
@@ -131,15 +143,7 @@ class ProjectFile:
         with checks.parsing(self.path):
             with transaction(self._reading, self.path) as connection:
                 row = connection.execute(query.where(schema.frames.c.media == media)).one()
-            arrays = checks.unpacked(
-                row.arrays, _MOST_BLOCK_BYTES + _BYTES_A_FRAME * row.frame_count
-            )
-            times = arrays["times"]
-            if times.shape != (row.frame_count,) or not np.isfinite(times).all():
-                raise ValueError("not a time for each frame")
-            if any(os.path.basename(name) != name for name in row.files):  # noqa: PTH119
-                raise ValueError("an image outside its folder")
-        return StoredFrames(arrays, row.files)
+            return StoredFrames(*checks.checked_frames(row.arrays, row.files, row.frame_count))
 
     def rename_images(self, media: str, files: Sequence[str]) -> None:
         """Record new file names for the same images."""
@@ -163,7 +167,7 @@ class ProjectFile:
         with transaction(self._reading, self.path) as connection:
             blocks = connection.scalars(query).all()
         with checks.parsing(self.path):
-            return [checks.unpacked(packed, _MOST_BLOCK_BYTES)["boxes"] for packed in blocks]
+            return list(map(checks.checked_boxes, blocks))
 
     @contextmanager
     def _editing(self, description: str) -> Iterator[sa.Connection]:
@@ -175,6 +179,10 @@ class ProjectFile:
                 logging.getLogger(__name__).warning("No backup was made. %s", error)
         try:
             with transaction(self._writing, self.path) as connection:
+                # A folder that is synced, or a copy made over the file, gets past the lock.
+                if connection.exec_driver_sql(_HEAD).scalar() != self._head:
+                    cause = "another program has changed or replaced it; close and open it again"
+                    raise FaceauError(f"{self.path}: {cause}")
                 yield connection
         except FaceauError as error:
             self.unsaved = f"{error}. Not saved: {description}"
@@ -229,16 +237,15 @@ def _log(
     description: str,
     changes: Sequence[Change],
     coder: str | None,
+    parent: str | None,
     reverts: str | None,
 ) -> str:
-    head = connection.execute(
-        schema.edit.select().order_by(schema.edit.c.number.desc()).limit(1)
-    ).first()
+    last = connection.exec_driver_sql("SELECT max(number) FROM edit").scalar()
     uuid = new_uuid()
     edit = {
         "uuid": uuid,
-        "number": head.number + 1 if head else 1,
-        "parent": head.uuid if head else None,
+        "number": (last or 0) + 1,
+        "parent": parent,
         "reverts": reverts,
         "coder": coder,
         "time": datetime.now(UTC).isoformat(timespec="milliseconds"),

@@ -21,6 +21,7 @@ class _LogFile(RotatingFileHandler):
         with suppress(OSError):
             Path(self.baseFilename).parent.mkdir(parents=True, exist_ok=True)
             super().emit(record)
+            self.close()  # so that a second program can rotate it
 
     def handleError(self, record: logging.LogRecord) -> None:
         pass
@@ -37,9 +38,9 @@ def start_log() -> None:
     terminal = logging.StreamHandler() if sys.stderr else logging.NullHandler()
     terminal.setFormatter(logging.Formatter("Warning: %(message)s"))
     terminal.addFilter(lambda record: record.levelno == logging.WARNING)
-    for old in log.handlers:
-        old.close()
     log.handlers = [file, terminal]
+    # Libraries that were stopped by a full disk fail again as they are cleaned up.
+    sys.unraisablehook = lambda failure: log.error("In cleaning up", exc_info=failure.exc_value)
 
 
 def explained(error: BaseException) -> str:

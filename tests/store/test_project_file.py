@@ -77,6 +77,15 @@ def test_a_file_moved_while_open_is_reported_and_not_replaced_by_an_empty_one(st
     assert drawn(lane_of(study)) == ".........."
 
 
+def test_a_file_that_was_replaced_while_open_is_not_edited(study):
+    older = study.path.read_bytes()
+    lane_of(study).mark((7, 8), State.ABSENT)
+    study.path.write_bytes(older)
+    with pytest.raises(FaceauError, match=r"has changed or replaced it.*Not saved: Mark AU12"):
+        lane_of(study).mark((0, 0), State.ABSENT)
+    assert study.path.read_bytes() == older
+
+
 def test_saved_edits_survive_a_kill_and_half_an_edit_does_not(study, pytestconfig):
     study.close()
     command = [sys.executable, "-c", KILLED_IN_A_WRITE, study.path]

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.store.backups import HEADER, backups_of
 from faceau_gui.ui.dialogs.forms import Button, Form
 from faceau_gui.ui.widgets import label
 
-_ABOUT = "Nothing is lost: the project as it is now is kept as one more backup."
+_ABOUT = "The project as it is now will be kept as one more backup, so this can be undone."
 
 
 class RestoreForm(Form):
@@ -17,12 +17,16 @@ class RestoreForm(Form):
         """`why` says what is wrong with a project that will not open."""
         super().__init__(parent, f"Restore a backup of {project.name}")
         self.resize(680, 380)
+        # At start-up the parent has no place on the screen yet.
+        self.move(parent.screen().availableGeometry().center() - self.rect().center())
         self._backups = [backup for backup in backups_of(project) if backup.reason != "damaged"]
         self.list = QTreeWidget(rootIsDecorated=False)
         self.list.setHeaderLabels(HEADER)
-        self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         for backup in self._backups:
             QTreeWidgetItem(self.list, backup.row())
+        for column in range(len(HEADER) - 1):
+            self.list.resizeColumnToContents(column)
+            self.list.setColumnWidth(column, self.list.columnWidth(column) + 16)
         self.list.setCurrentIndex(self.list.model().index(0, 0))
         self.form.addRow(label(f"{why}\n{_ABOUT}".strip(), wrap=True))
         self.form.addRow(self.list)

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from faceau_gui.store.backups import backups_of
 from faceau_gui.study.log import explained
 from faceau_gui.study.settings import Settings
 from faceau_gui.ui.theme import icon
@@ -60,7 +61,8 @@ class Welcome(QWidget):
             button.clicked.connect(signal)
         self.recent = QListWidget()
         self.recent.setItemDelegate(TwoLines(self.recent))
-        paths = [path for path in map(Path, Settings.load().recent) if path.is_file()]
+        known = map(Path, Settings.load().recent)
+        paths = [path for path in known if path.is_file() or backups_of(path)]
         for path in paths:
             QListWidgetItem(path.stem, self.recent).setData(TwoLines.DETAIL, str(path.parent))
         for signal in (self.recent.itemClicked, self.recent.itemActivated):

@@ -1,0 +1,13 @@
+from benchmarks.kills import kills
+
+JOBS = [
+    ("window", "edits"),
+    *(("command", w) for w in ("import", "merge", "analysis", "migration")),
+]
+
+
+def test_kills_at_random_moments_lose_nothing(tmp_path):
+    """A short `python -m benchmarks.kills`, without training, which takes too long."""
+    done = list(kills(tmp_path, 10, seed=0, jobs=JOBS, frames=60))
+    assert [kill for kill in done if kill.faults] == []
+    assert [kill.job for kill in done if kill.place] == JOBS * 2
