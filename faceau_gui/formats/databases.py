@@ -13,8 +13,9 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import INTENSITIES
 from faceau_gui.facs.labels import ABSENT, CELLS, PRESENT, UNKNOWN
 from faceau_gui.formats import numbers
+from faceau_gui.formats.delimited import as_utf8, check_lines, read_bytes
 from faceau_gui.formats.entries import Entry, EventFile, Layout, Recording, Timing
-from faceau_gui.formats.table import Table, as_utf8, check_lines, count_lines, read_bytes
+from faceau_gui.formats.table import Table
 
 DISFA_NAME = re.compile(r"(.+)_au(\d{1,3})\.txt", re.IGNORECASE)
 CK_NAME = re.compile(r"((.+)_(\d{1,9}))_facs\.txt", re.IGNORECASE)
@@ -86,7 +87,7 @@ def read_ck(path: Path) -> EventFile:
 
 def _pairs(path: Path, separator: str, expected: str) -> Iterator[tuple[int, int, int]]:
     content = as_utf8(path, read_bytes(path, limits.LABEL_BYTES)).replace(b'"', b"")
-    check_lines(path, count_lines(content), limits.EVENT_LINES)
+    check_lines(path, content, limits.EVENT_LINES)
     split = re.compile(separator).split
     for line, text in enumerate(content.decode().splitlines(), 1):
         if words := list(filter(None, split(text, 4))):

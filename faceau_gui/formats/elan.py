@@ -16,8 +16,8 @@ from defusedxml.ElementTree import fromstring
 from faceau_gui import limits
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.notation import parse
+from faceau_gui.formats.delimited import read_bytes
 from faceau_gui.formats.entries import ORIGINS, Entry, EventFile, Recording, Timing
-from faceau_gui.formats.table import read_bytes
 
 COMMENT_TYPE, ORIGIN_TYPE = "FACS comment", "FACS origin"
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import State
 from faceau_gui.formats import numbers
+from faceau_gui.formats.delimited import Row
 from faceau_gui.formats.entries import (
     GRADE_OF_DIGIT,
     ORIGINS,
@@ -20,7 +21,7 @@ from faceau_gui.formats.entries import (
     Timing,
     Unit,
 )
-from faceau_gui.formats.table import MISSING, Row, Table, as_text, key_of, text_at, write_table
+from faceau_gui.formats.table import MISSING, Table, as_text, key_of, text_at, write_table
 
 HEADER = (
     *("media", "subject", "coder", "au", "state", "notation", "side", "intensity"),

@@ -71,7 +71,7 @@ def read(table: Table) -> FramesFile:
     naming = [n for n, title in enumerate(table.header) if title.lower() in _CODER_COLUMNS]
     coders: set[str] = set()
     for chunk in table.chunks():
-        coders.update(name.casefold() for n in naming[:1] for name in {*chunk.columns[n]} - {""})
+        coders.update(name.casefold() for n in naming[:1] for name in {*chunk.column(n)} - {""})
         if len(coders) > 1:
             raise FaceauError(
                 f"{path}: column {table.header[naming[0]]} names several people, and a frames file"
@@ -179,7 +179,7 @@ def _parse(
     table: Table, columns: dict[str, int], chunk: Chunk
 ) -> tuple[NDArray[np.int64], dict[int, Cells]]:
     def parsed(name: str, meaning: Callable[[str], int | None], allowed: str) -> NDArray[np.int64]:
-        texts = chunk.columns[columns[name]]
+        texts = chunk.column(columns[name])
         known = {text: meaning(text.upper()) for text in set(texts)}
         if None in known.values():
             bad = list(map(known.get, texts)).index(None)
@@ -199,5 +199,7 @@ def _parse(
 
 
 def _frame(text: str) -> int | None:
+    if text.isascii() and text.isdigit() and len(text) < 15:
+        return int(text)
     match = _FRAME.fullmatch(text)
     return int(match[1] or float(match[2])) if match else None

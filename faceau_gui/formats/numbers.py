@@ -74,7 +74,7 @@ def values_in(
     """`value_at` or `required_at` for a whole column of `number` or `count`, with NaN for None."""
     if column is None:
         return np.full(len(chunk.lines), np.nan)
-    texts = chunk.columns[column]
+    texts = chunk.column(column)
     # With only these characters, `float` reads as we do, and is ten times as quick.
     if not "".join(texts).encode().translate(None, b"0123456789" + b"+-.eE" * (read is number)):
         with suppress(ValueError):

@@ -1,15 +1,17 @@
 """Choosing the reader for a file: by the user's word, by its name, or by its header."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from faceau_gui import limits
 from faceau_gui.errors import FaceauError
 from faceau_gui.formats import boris, databases, detectors, elan, events, frames, observer
+from faceau_gui.formats.delimited import check_lines
 from faceau_gui.formats.entries import EventFile, Layout
-from faceau_gui.formats.table import TABLE_SUFFIXES, NoHeader, Row, Table, check_lines, read_tables
+from faceau_gui.formats.table import TABLE_SUFFIXES, NoHeader, Table, read_tables
 from faceau_gui.progress import Progress, silent
 
 Source = frames.FramesFile | EventFile | detectors.Detections
@@ -27,7 +29,6 @@ FORMATS = {
     "openface": "OpenFace",
     "py-feat": "py-feat",
 }
-_ROWS_PER_REPORT = 1000
 _EXPECTED = {
     "frames": "a `frame` column and AU columns such as `AU12`",
     "events": "an onset and a code column (--column)",
@@ -69,14 +70,9 @@ def read_file(path: Path, layout: Layout, progress: Progress = silent) -> list[t
     if layout.columns:
         expected += f", among them {', '.join(filter(None, layout.columns.values()))}"
 
-    def watched(rows: Iterator[Row]) -> Iterator[Row]:
-        for number, row in enumerate(rows, 1):
-            if number % _ROWS_PER_REPORT == 0:
-                progress(f"Reading {path.name}", 0, 0)
-            yield row
-
     found = read_tables(path, kind_of, expected)
-    tables = [(kind_of(table.keys), replace(table, below=watched(table.below))) for table in found]
+    tick = partial(progress, f"Reading {path.name}", 0, 0)
+    tables = [(kind_of(table.keys), replace(table, tick=tick)) for table in found]
     return [(name, part) for name, table in tables for part in _read(name, table, path, layout)]
 
 
@@ -114,7 +110,8 @@ def _by_name(path: Path) -> str | None:
 
 def _read(kind: str, table: Table, path: Path, layout: Layout) -> Sequence[Source]:
     by_frame = kind in ("frames", "openface", "py-feat")
-    check_lines(table.place, table.lines, limits.FRAME_LINES if by_frame else limits.EVENT_LINES)
+    if table.text:
+        check_lines(path, table.text.text, limits.FRAME_LINES if by_frame else limits.EVENT_LINES)
     match kind:
         case "frames":
             return [frames.read(table)]

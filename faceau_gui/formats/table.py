@@ -1,23 +1,21 @@
 """Tables as people and spreadsheets save them: delimited text and workbooks."""
 
 import csv
-import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
-from charset_normalizer import from_bytes
 from numpy.typing import NDArray
 
 from faceau_gui import limits
 from faceau_gui.errors import FaceauError
 from faceau_gui.files import replacing
 from faceau_gui.formats import workbook
+from faceau_gui.formats.delimited import Delimited, Row, as_utf8, read_bytes
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 MISSING = ("", "NA", "N/A", "#N/A", "NAN", "<NA>", "NULL")
@@ -26,15 +24,10 @@ _TITLE_ROWS = 200
 _TITLE_BYTES = 2**17
 # Rows become arrays this many cells at a time, as Python strings are twenty times the size.
 _CHUNK_CELLS = 2**15
+_ROWS_PER_TICK = 1000
 # Spreadsheets run a cell that starts with one of these as a formula.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-# An event has a letter for each frame in one cell, which can pass the module's own limit.
-csv.field_size_limit(limits.ROW_CHARACTERS)
-
-Row = tuple[int, list[str]]
-"""A row's last line number, and its cells."""
 
 
 class NoHeader(FaceauError):
@@ -43,12 +36,18 @@ class NoHeader(FaceauError):
 
 @dataclass(frozen=True)
 class Chunk:
+    """Some rows, end to end in `cells`, each `stride` long."""
+
     lines: Sequence[int]
-    columns: Sequence[Sequence[str]]
+    cells: list[str]
+    stride: int
+
+    def column(self, place: int) -> list[str]:
+        return list(map(str.strip, self.cells[place :: self.stride]))
 
     def groups(self, *places: int | None) -> dict[tuple[str, ...], NDArray[np.intp]]:
         """Which rows share their text in these columns. A missing column counts as empty."""
-        texts = (("",) * len(self.lines) if n is None else self.columns[n] for n in places)
+        texts = (("",) * len(self.lines) if n is None else self.column(n) for n in places)
         keys = list(zip(*texts, strict=True))
         numbers = {key: n for n, key in enumerate(dict.fromkeys(keys))}
         which = np.fromiter(map(numbers.__getitem__, keys), np.intp)
@@ -65,7 +64,8 @@ class Table:
     above: list[list[str]]
     header: list[str]
     below: Iterator[Row]
-    lines: int = 0  # of a text file; a workbook's are not known in advance
+    text: Delimited | None = None  # what `below` reads, unless this is a workbook
+    tick: Callable[[], None] = lambda: None  # called now and then while the rows are read
 
     def __post_init__(self) -> None:
         if len(self.header) > limits.COLUMNS:
@@ -88,7 +88,9 @@ class Table:
     def rows(self) -> Iterator[Row]:
         """The rows that are not empty, each as long as the header. Read them once."""
         header, width = self.header, len(self.header)
-        for row in self.below:
+        for number, row in enumerate(self.below, 1):
+            if number % _ROWS_PER_TICK == 0:
+                self.tick()
             line, cells = row
             if len(cells) != width:
                 if any(cells[width:]):
@@ -99,10 +101,20 @@ class Table:
 
     def chunks(self) -> Iterator[Chunk]:
         """The same rows, many at a time and by column, for files with a row per frame."""
-        rows = self.rows()
-        while some := list(islice(rows, _CHUNK_CELLS // len(self.header))):
-            lines, cells = zip(*some, strict=True)
-            yield Chunk(lines, list(zip(*cells, strict=True)))
+        width = len(self.header)
+        for block in self.text.blocks() if self.text else [None]:
+            if block and (cells := block.grid(width)):
+                self.tick()
+                first = block.before + 1
+                chunk = Chunk(range(first, first + len(cells) // (width + 1)), cells, width + 1)
+                # One full column without its title shows that no row is empty or a header.
+                if any({"", t}.isdisjoint(chunk.column(n)) for n, t in enumerate(self.header)):
+                    yield chunk
+                    continue
+            rows = replace(self, below=block.rows()).rows() if block else self.rows()
+            while some := list(islice(rows, _CHUNK_CELLS // width)):
+                cells = list(chain.from_iterable(row for _, row in some))
+                yield Chunk([line for line, _ in some], cells, width)
 
     def error(self, line: int, cause: object) -> FaceauError:
         return FaceauError(f"{self.place}, line {line}: {cause}")
@@ -142,12 +154,11 @@ def read_tables(path: Path, is_header: Callable[[list[str]], object], expected: 
             ]
     else:
         text = as_utf8(path, content)
-        lines = count_lines(text)
         for delimiter in ",;\t|":
-            if found := find(_rows(path, text[:_TITLE_BYTES], delimiter, 0)):
+            if found := find(Delimited(path, text[:_TITLE_BYTES], delimiter).rows()):
                 above, (line, header) = found
-                below = _rows(path, text, delimiter, line)
-                return [Table(str(path), "", above, header, below, lines)]
+                body = Delimited(path, text, delimiter, line, line)
+                return [Table(str(path), "", above, header, body.rows(), body)]
     raise NoHeader(f"{path}: found no header row with {expected}")
 
 
@@ -182,70 +193,8 @@ def xml_text(text: str) -> str:
     return _NOT_IN_XML.sub(" ", text)
 
 
-def read_bytes(path: Path, limit: int) -> bytes:
-    try:
-        if path.stat().st_size <= limit:
-            # A pipe or a device has no size, and may have no end.
-            with path.open("rb") as file, io.BytesIO() as content:
-                while content.tell() <= limit and content.write(file.read(limits.MB)):
-                    pass
-                if content.tell() <= limit:
-                    return content.getvalue()
-    except OSError as error:
-        raise FaceauError(f"{path}: {error.strerror}") from error
-    raise FaceauError(f"{path}: larger than the limit of {limit // limits.MB:,} MB")
-
-
-def as_utf8(path: Path, content: bytes) -> bytes:
-    # Left to itself, the detector takes a short UTF-8 table with a Chinese name for Windows-1252.
-    with suppress(UnicodeDecodeError):
-        return content if content.isascii() else content.decode("utf-8-sig").encode()
-    text = from_bytes(content, cp_isolation=["utf_16", "cp1252"]).best()
-    if text is None:
-        raise FaceauError(f"{path}: this is not a text table; save it as CSV UTF-8 or .xlsx")
-    return str(text).encode()
-
-
-def count_lines(text: bytes) -> int:
-    return max(text.count(b"\n"), text.count(b"\r"))
-
-
-def check_lines(place: object, lines: int, limit: int) -> None:
-    if lines > limit:
-        raise FaceauError(f"{place}: more than the limit of {limit:,} lines; split it")
-
-
 def _sheet_rows(rows: Iterator[list[str]]) -> Iterator[Row]:
     for line, row in enumerate(rows, 1):
         # A workbook needs no guard, so its apostrophes are the user's and must outlast from_text.
         if any(cells := [as_text(c) if c.startswith("'") else c for c in map(str.strip, row)]):
             yield line, cells
-
-
-def _rows(path: Path, text: bytes, delimiter: str, header_line: int) -> Iterator[Row]:
-    """Strict below the header, where a quote that never closes would swallow every later row."""
-    # The search for the header may have cut the text inside a character.
-    file = io.TextIOWrapper(io.BytesIO(text), "utf-8", "replace", newline="")
-    line, room = header_line, limits.ROW_CHARACTERS
-
-    def lines() -> Iterator[str]:
-        nonlocal room
-        for _ in range(header_line):
-            file.readline(room)
-        while more := file.readline(room + 1):
-            if (room := room - len(more)) < 0:
-                raise FaceauError(
-                    f"{path}, line {line + 1}: a quotation mark is never closed, or the row is"
-                    f" longer than the limit of {limits.ROW_CHARACTERS:,} characters"
-                )
-            yield more
-
-    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=header_line > 0)
-    try:
-        for row in reader:
-            line, room = header_line + reader.line_num, limits.ROW_CHARACTERS
-            if any(cells := list(map(str.strip, row))):
-                yield line, cells
-    except csv.Error as error:
-        message = f"a quotation mark is out of place or never closed ({error})"
-        raise FaceauError(f"{path}, line {line + 1}: {message}") from error

@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import suppress
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -13,7 +14,8 @@ from safetensors.numpy import save as save_tensors
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.notation import parse
-from faceau_gui.formats import workbook
+from faceau_gui.formats import delimited, workbook
+from faceau_gui.formats.table import Table, read_tables
 from faceau_gui.learning import saved
 from faceau_gui.study.exchange.import_plan import ImportOptions
 from faceau_gui.study.exchange.importing import import_files
@@ -164,3 +166,28 @@ def test_a_models_arrays(model, which, shape, kind, value):
     with suppress(FaceauError):
         loaded = saved.SavedModel.from_bytes(save_tensors(arrays), "")
         assert np.isfinite(loaded.projection()).all() and 0 <= loaded.aus[0] <= 999
+
+
+@settings(fuzzing, max_examples=5 * fuzzing.max_examples)
+@given(
+    st.lists(st.sampled_from(["1,2", "3, 4", ",", " ,5", "a,b", "", "6", "7,8,", "1,2,,,3"])),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+)
+def test_rows_are_the_same_whether_read_singly_or_in_chunks(study, lines, ending):
+    (path := study.path.with_name("t.csv")).write_bytes(ending.join(["T", "a,b", *lines]).encode())
+
+    def by_chunk(table):
+        for chunk in table.chunks():
+            yield from (
+                (n, cells)
+                for n, *cells in zip(chunk.lines, *map(chunk.column, (0, 1)), strict=True)
+            )
+
+    def outcome(read):
+        try:
+            return list(read(read_tables(path, lambda keys: keys == ["a", "b"], "")[0]))
+        except FaceauError as error:
+            return str(error)
+
+    with mock.patch.object(delimited, "_BLOCK_CHARACTERS", 6):
+        assert outcome(by_chunk) == outcome(Table.rows)
