@@ -94,7 +94,7 @@ class Decoder:
             self.stream = _main_stream(self.container, path)
             self.codec = self.stream.codec_context
             check_size(path, self.codec.width, self.codec.height)
-            self.interlaced = self.codec.field_order > _PROGRESSIVE
+            self.interlaced = _interlaced(self.codec)
             self.codec.options = dict(DECODER_OPTIONS)
             self.codec.thread_type = "SLICE" if careful else "AUTO"
             self.close = stack.pop_all().close
@@ -133,6 +133,13 @@ class Decoder:
             for picture in pictures:
                 source = source if picture.pts is None else picture.pts
                 yield source, picture
+
+
+def _interlaced(codec: av.VideoCodecContext) -> bool | None:
+    """The container's word, as some codecs cannot mark their pictures; None leaves it to them."""
+    if codec.name in ("png", "apng"):  # their mark means only an order of storing pixels
+        return False
+    return codec.field_order > _PROGRESSIVE or None
 
 
 def _main_stream(container: av.container.InputContainer, path: Path) -> av.VideoStream:

@@ -53,16 +53,16 @@ class Renderer:
     """Converts pictures to one displayed size, whatever their stored size and pixel format."""
 
     def __init__(
-        self, width: int, height: int, orientation: Orientation, *, interlaced: bool = False
+        self, width: int, height: int, orientation: Orientation, *, interlaced: bool | None = False
     ) -> None:
-        """`interlaced` is the container's word, as some codecs cannot mark their pictures."""
+        """With `interlaced` None, each picture says for itself."""
         self._interlaced = interlaced
         self._size = orientation.turned(width, height)
         self._orientation = orientation
         self._reformatter = VideoReformatter()
 
     def __call__(self, picture: av.VideoFrame) -> NDArray[np.uint8]:
-        if self._interlaced or picture.interlaced_frame:
+        if picture.interlaced_frame if self._interlaced is None else self._interlaced:
             picture = deinterlaced(picture)
         hdr = picture.color_trc in HDR_TRANSFERS
         colours = None if picture.colorspace in _CONVERTIBLE else Colorspace.ITU601

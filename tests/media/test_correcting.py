@@ -38,6 +38,16 @@ def test_interlaced_video_shows_each_frames_earlier_field(tmp_path, name, settin
         assert np.abs(picture[:28].astype(int) - draw_number(number)[:28]).mean() < 6
 
 
+@pytest.mark.parametrize("name", ["adam7.png", "adam7.mov"])
+def test_a_png_that_is_stored_interlaced_keeps_every_row(tmp_path, name):
+    settings = {"codec": "png", "pix_fmt": "rgb24", "options": {"flags": "+ildct"}}
+    path = write_clip(tmp_path / name, 1, **settings)
+    with av.open(path) as container:
+        assert next(container.decode()).interlaced_frame
+    with open_reader(path, index_media(path)) as reader:
+        assert np.array_equal(reader.read(0), draw_number(0))
+
+
 # Signal levels of black, an 18% grey card, white paper and the peak, from ITU-R BT.2408.
 @pytest.mark.parametrize(
     ("transfer", "levels"), [(16, (0, 0.38, 0.58, 1)), (18, (0, 0.38, 0.75, 1))]
