@@ -55,6 +55,7 @@ def look():
     if {until}(window):
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         print(time.time(), peak / (2**20 if sys.platform == "darwin" else 2**10), flush=True)
+        window.close()  # or the next start would be one after a crash
         os._exit(0)
 
 def watched(application, run=QApplication.exec):

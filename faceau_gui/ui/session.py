@@ -3,9 +3,10 @@
 import atexit
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from faceau_gui.errors import FaceauError, NotHere
 from faceau_gui.facs.spans import Span, Stretch
@@ -20,10 +21,10 @@ from faceau_gui.study.snapshot import TrackSnapshot
 from faceau_gui.ui.pacing import Pacer
 from faceau_gui.ui.playback import Playback
 from faceau_gui.workers.analyser import Analyser
-from faceau_gui.workers.learner import PAUSE_MS, Learner
+from faceau_gui.workers.learner import Learner
 from faceau_gui.workers.worker import Worker
 
-_FIRST_PAINT_MS = 200
+_FIRST_PAINT_MS, _LONGEST_OPENING_MS = 50, 2000
 _PATIENCE_MS = 50
 
 
@@ -55,8 +56,7 @@ class Session(QObject):
         self.closed = False
         self.positions: dict[str, int] = {}
         self._track: str | None = None
-        self._opening = QTimer(self, singleShot=True, interval=_FIRST_PAINT_MS)
-        self._opening.timeout.connect(self._analyse_open_track)
+        self._opening = False
         self.paced = Pacer(self)
         self.analyser.advanced.connect(self.paced.step)
         self.analyser.changed.connect(self.paced.flush)
@@ -129,7 +129,7 @@ class Session(QObject):
             self.positions[self._track] = self.playback.wanted
         self._track = self.learner.open_track = track.uuid if track else None
         self._load(self.positions.get(self._track or "", 0) if frame is None else frame)
-        if not self._opening.isActive():
+        if not self._opening:
             self._analyse_open_track()
         self.track_opened.emit()
 
@@ -181,9 +181,11 @@ class Session(QObject):
         return {"track": self._track, "frames": frames, "pass": self.group, "au": self.au}
 
     def return_to(self, place: Mapping[str, Any]) -> None:
-        """Analysis and training begin a moment later, or they would hold up the first picture."""
-        self._opening.start()
-        self.learner.retrain_after(_FIRST_PAINT_MS + PAUSE_MS)
+        """Analysis and training begin after the first picture, which they would hold up."""
+        self._opening = True
+        self.learner.retrain_after(_LONGEST_OPENING_MS)
+        painted = partial(QTimer.singleShot, _FIRST_PAINT_MS, self, self._begin_work)
+        self.playback.shown.connect(painted, Qt.ConnectionType.SingleShotConnection)
         tracks = sorted(self.study.tracks, key=lambda track: track.uuid != place.get("track"))
         self.positions = dict(place.get("frames", {}))
         self.au = place.get("au")
@@ -226,6 +228,12 @@ class Session(QObject):
         self.playback.pictures.open(None)
         self.playback.clock.close()
         self.study.close()
+
+    def _begin_work(self) -> None:
+        self._opening = False
+        if self.learner.out_of_date and not self.learner.worker.busy("fit"):
+            self.learner.retrain()
+        self._analyse_open_track()
 
     def _analyse_open_track(self) -> None:
         if self.track and not self.closed:

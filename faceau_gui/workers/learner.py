@@ -52,8 +52,8 @@ class Learner(QObject):
 
     def retrain_after(self, milliseconds: int) -> None:
         self.out_of_date = True
-        # The pause is not restarted, or a coder who never stops would never see a result.
-        if not self.paused and not self._pause.isActive():
+        # The pause is never lengthened, or a coder who never stops would never see a result.
+        if not self.paused and not 0 <= self._pause.remainingTime() <= milliseconds:
             self._pause.start(milliseconds)
         self.changed.emit()
 

@@ -150,8 +150,7 @@ class VideoView(QWidget):
     def _message(self) -> str:
         if self._session.track is None:
             return "Drop videos or image folders here, or choose File ▸ Add videos."
-        problem = str(self._session.playback.picture)
-        return problem and f"{problem}\n\nIf it has moved, add it again from its new place."
+        return str(self._session.playback.picture)
 
     def _picture_changed(self) -> None:
         picture = self._session.playback.picture
