@@ -64,9 +64,9 @@ def read(table: Table) -> EventFile:
             shift=shift,
             length=_length(text_at(cells, total)),
         )
-        words = (word.strip() for n in modifiers for word in cells[n].split("|"))
+        words = (numbers.whole(word.strip()) for n in modifiers for word in cells[n].split("|"))
         entry = Entry(
-            text_at(cells, name),
+            numbers.whole(text_at(cells, name)),
             seconds=Timing(time, time),
             where=f"line {line}",
             details=tuple(word for word in words if word not in ("", "None", "NA")),

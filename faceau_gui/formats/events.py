@@ -98,12 +98,16 @@ def read(table: Table, layout: Layout) -> EventFile:
         if text["state"].lower() not in ("", *State):
             cause = "use present, absent or unscorable, or leave the column out (--column state=)"
             raise table.error(line, f"the state is {text['state']!r}; {cause}")
-        when, side, grade = timing(line, cells), _side(text["side"]), _whole(text["intensity"])
+        when, side, grade = (
+            timing(line, cells),
+            _side(text["side"]),
+            numbers.whole(text["intensity"]),
+        )
         # In a column of its own, a digit is an intensity, and not present or absent.
         grade = GRADE_OF_DIGIT.get(grade, grade)
         per_frame = text_at(cells, grades).upper()
         return Entry(
-            _whole(text["code"]),
+            numbers.whole(text["code"]),
             frames=when if unit == "frames" else None,
             seconds=None if unit == "frames" else when,
             where=f"line {line}",
@@ -146,14 +150,9 @@ def write(path: Path, codes: Iterable[Code]) -> None:
     write_table(path, HEADER, rows)
 
 
-def _whole(text: str) -> str:
-    """A column of numbers with a gap is saved as `12.0` or `12,0`, which is not AUs 12 and 0."""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
-
-
 def _side(text: str) -> str:
     """A `0` or an `x` in this column says nothing of whether the AU is present."""
-    word = SIDE_WORDS.get(text.upper(), _whole(text).lower())
+    word = SIDE_WORDS.get(text.upper(), numbers.whole(text).lower())
     if word in _NO_SIDE or word.upper() in MISSING:
         return ""
     return word if word in SIDE_WORDS.values() else f"side {text}"

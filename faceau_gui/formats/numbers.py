@@ -15,6 +15,7 @@ _GROUPED = re.compile(
     r"-?\d{1,3}(?:([.,])\d{3})+(?!\1)[.,]\d+|-?\d{1,3}(?:([ '’])\d{3})+([.,]\d+)?"
 )
 _CLOCK = re.compile(r"(?:(\d{1,3}):(?=[0-5]?\d:))?(\d{1,4}):([0-5]?\d(?:[.,]\d+)?)", re.ASCII)
+_WHOLE = re.compile(r"(\d+)[.,]0+")
 MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 _NOTHING = {*MISSING, "-", "–"}
 _LARGEST = 1e15  # a float holds every whole number below it
@@ -51,6 +52,11 @@ def seconds(text: str) -> float:
         return number(text.removesuffix("s").strip())
     except ValueError:
         raise ValueError("use seconds, mm:ss or h:mm:ss, with or without decimals") from None
+
+
+def whole(text: str) -> str:
+    """A column of numbers with a gap is saved as `12.0` or `12,0`, which is not AUs 12 and 0."""
+    return match[1] if (match := _WHOLE.fullmatch(text)) else text
 
 
 def value_at(

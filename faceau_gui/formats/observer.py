@@ -26,10 +26,10 @@ def read(table: Table) -> EventFile:
             continue
         time = numbers.required_at(table, line, cells, start)
         entry = Entry(
-            text_at(cells, name),
+            numbers.whole(text_at(cells, name)),
             seconds=Timing(time, time),
             where=f"line {line}",
-            details=tuple(filter(None, (cells[n] for n in modifiers))),
+            details=tuple(filter(None, (numbers.whole(cells[n]) for n in modifiers))),
             recording=Recording(session=text_at(cells, session) or table.sheet),
             subject=text_at(cells, subject),
             comment=text_at(cells, comment),

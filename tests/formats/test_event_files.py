@@ -143,6 +143,18 @@ def test_oversized_files_and_entities_in_a_workbook_are_refused(study, tmp_path,
         load(study, tmp_path / "a.xlsx")
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Start (s);Stop (s);Behavior;Modifier #1\n0.4;0.8;12,0;2,0",
+        "Time_Relative_sf,Duration_sf,Behavior,Modifier_1,Event_Type\n0.4,0.4,12.0,2.0,State start",
+    ],
+)
+def test_whole_numbers_that_were_saved_with_decimals_keep_their_meaning(study, content):
+    load(study, content)
+    assert coded(study) == ["12B 10-19"]
+
+
 def test_rows_of_other_recordings_or_past_the_end_never_land(study):
     rows = ["in.mp4,3.8,4.4,1", "in.mp4,4.0,4.2,2", "other.mp4,0.0,1.0,4", "gone.mp4,0.0,1.0,5"]
     plan = load(study, "\n".join(["video,onset,offset,au", *rows, "in,2.0,1.0,6"]), media="in.mp4")
