@@ -1,7 +1,7 @@
 """Every command but analysis and training, on simulated studies with two coders and 12 AUs.
 
-The small study's commands each start a process, so they show the wait for imports. The others run
-in this process, so that start-up does not hide their growth.
+The first two rows start a process, and so show the wait for imports. The others run in this one,
+so that start-up does not hide their growth.
 """
 
 import io
@@ -37,7 +37,6 @@ SIZES = {
 _SPAN_FRAMES = 1000
 # Later commands read what earlier ones wrote. Each import gets a project with no codes.
 COMMANDS = {
-    "--help": "--help",
     "add, short videos": "add added.faceau {clips} --no-analysis",
     "frame": "frame added.faceau clip0.mp4 1 --out pictures",
     "merge": "merge study.faceau bob.faceau",
@@ -69,19 +68,15 @@ COMMANDS = {
 
 
 def run() -> Iterator[str]:
-    small, *others = SIZES.values()
-    columns = [dict(measure(*small, _in_new_process))]
-    dict(measure(*small, _here))  # loads the libraries
-    columns += [dict(measure(*size, _here)) for size in others]
+    dict(measure(*SIZES["small"]))  # loads the libraries
+    columns = [dict(measure(*size)) for size in SIZES.values()]
     yield f"{'Seconds':<20}" + "".join(f"{name:>12}" for name in [*SIZES, "200 ÷ 20"])
     for name in columns[0]:
         cells = "".join(f"{column[name]:12.2f}" for column in columns)
         yield f"{name:<20}{cells}{columns[2][name] / columns[1][name]:11.1f}×"
 
 
-def measure(
-    videos: int, frames: int, execute: Callable[[list[str]], None]
-) -> Iterator[tuple[str, float]]:
+def measure(videos: int, frames: int) -> Iterator[tuple[str, float]]:
     def seconds(work: Callable[..., object], *arguments: object) -> float:
         start = time.perf_counter()
         work(*arguments)
@@ -89,9 +84,11 @@ def measure(
 
     with TemporaryDirectory() as folder, chdir(folder):
         clips = prepare(videos, frames)
+        yield "start, --help", seconds(_in_new_process, ["--help"])
+        yield "start, info", seconds(_in_new_process, ["info", "study.faceau"])
         for name, line in COMMANDS.items():
             shutil.copy("empty.faceau", "new.faceau")
-            yield name, seconds(execute, shlex.split(line.format(clips=clips)))
+            yield name, seconds(_here, shlex.split(line.format(clips=clips)))
         yield "API events", seconds(lambda: open_project("study.faceau").events())
         yield "API frames", seconds(lambda: open_project("study.faceau").frames("Ann"))
 
