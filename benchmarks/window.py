@@ -91,6 +91,7 @@ def _actions(window: MainWindow) -> Iterator[Action]:
     _settle(window)
     yield "Undo accept all", window.commands["undo"].trigger
     yield from keys("next_query")
+    window.cancel()
     yield "Second look", window.commands["second_look"].trigger
     tidy()
     session.open_track(track)

@@ -1,8 +1,10 @@
 """Edits across several AUs at once: notation, reviewing a pass, and answering suggestions."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import FACS_CODES, NEUTRAL, action_unit
@@ -110,11 +112,13 @@ def answer_many(
 ) -> int:
     """Accept or reject in one undoable step. Only unknown frames are coded, and counted."""
     new: dict[Lane, list[Span]] = defaultdict(list)
+    unknown = cache(lambda lane: lane.unknown((0, study.media_of(lane.track).frame_count - 1)))
     for track, suggestion in answers:
         lane = Lane(study, track, coder, suggestion.au)
         stretch = suggestion.first, suggestion.last
-        if lane.unknown(stretch):
-            absent = lane.span(stretch, State.ABSENT, Origin.ASSISTED)
+        absent, free = lane.span(stretch, State.ABSENT, Origin.ASSISTED), unknown(lane)
+        place = bisect_left(free, suggestion.first, key=lambda gap: gap[1])
+        if place < len(free) and free[place][0] <= suggestion.last:
             new[lane].append(_event(lane, suggestion, origin) if accept else absent)
     count = sum(map(len, new.values()))
     verb = "Accept" if accept else "Reject"
