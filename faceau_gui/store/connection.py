@@ -60,8 +60,8 @@ def connect(path: Path, *, writable: bool, foreign_keys: bool = True) -> sa.Engi
 def transaction(engine: sa.Engine, path: Path) -> Iterator[sa.Connection]:
     """All or nothing, on a connection of its own, so any thread may call it."""
     if not path.exists():  # SQLite would leave an empty file in its place
-        cause = "the file was moved or deleted, or its drive is not connected; put it back"
-        raise FaceauError(f"{path}: {cause}")
+        gone = "the file was moved or deleted, or its drive is not connected"
+        raise FaceauError(f"{path}: {gone}; put it back")
     try:
         with engine.begin() as connection:
             yield connection

@@ -91,7 +91,10 @@ class ProjectFile:
         # Outside the transaction, since a reader holds up the writer's edits.
         blocks = [FaceBlock(*row) for row in rows.pop(FaceBlock)]
         with checks.parsing(self.path):
-            spans = [Span(*row[:5], _STATES[row[5]], _ORIGINS[row[6]], *row[7:]) for row in codes]
+            spans = [
+                Span(t, c, au, a, b, _STATES[state], _ORIGINS[origin], *rest)
+                for t, c, au, a, b, state, origin, *rest in codes
+            ]
         records = [kind(*row) for kind, found in rows.items() for row in found]
         checks.check_values(records, self.path)
         return records + spans, blocks

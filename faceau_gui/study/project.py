@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
@@ -30,18 +30,12 @@ from faceau_gui.store.records import (
     Track,
 )
 from faceau_gui.study import places
+from faceau_gui.study.edits import Edit
 from faceau_gui.study.faces.anchors import Anchors, unstamped
 from faceau_gui.study.faces.cache import BLOCK_FRAMES, Cache, FeatureBlock
 
 SUFFIX = ".faceau"
 AnyRecord = TypeVar("AnyRecord", bound=Record)
-
-
-@dataclass(frozen=True)
-class Edit:
-    uuid: str
-    description: str
-    changes: Sequence[Change]
 
 
 class Study:
@@ -242,8 +236,7 @@ class Study:
         if not source:
             return None
         edit = source[-1]
-        changes = [change.reversed() for change in edit.changes]
-        changes += self._orphans(changes)
+        changes = edit.reversal(self._records)
         uuid = self.file.commit(
             f"{verb}: {edit.description}", changes, coder=self.project.coder, reverts=edit.uuid
         )
@@ -251,20 +244,6 @@ class Study:
         target.append(Edit(uuid, edit.description, changes))
         self._remember(changes)
         return edit
-
-    def _orphans(self, changes: Sequence[Change]) -> list[Change]:
-        """What was put on a track outside the undo history goes and comes back with the track.
-
-        Codes never do: the file refuses to lose a track that still has any.
-        """
-        gone = {change.record.uuid for change in changes if change.after is None}
-        return [
-            Change(record, None)
-            for kind, records in self._records.items()
-            if kind is not Span
-            for record in records.values()
-            if getattr(record, "track", None) in gone and record.uuid not in gone
-        ]
 
     def _remember(self, changes: Sequence[Change]) -> None:
         touched: dict[tuple[str, str, int], set[str]] = defaultdict(set)

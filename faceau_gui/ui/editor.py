@@ -11,8 +11,8 @@ from faceau_gui.facs.codes import NEUTRAL, SIDES
 from faceau_gui.facs.spans import Span, State, Stretch
 from faceau_gui.store.records import Anchor, Change, Track
 from faceau_gui.study import events, passes
+from faceau_gui.study.edits import Edit
 from faceau_gui.study.model.suggestions import Suggestion
-from faceau_gui.study.project import Edit
 from faceau_gui.study.scheme import exclusive_pairs
 from faceau_gui.ui.assistant import Assistant
 from faceau_gui.ui.selection import Selection

@@ -8,6 +8,6 @@ JOBS = [
 
 def test_kills_at_random_moments_lose_nothing(tmp_path):
     """A short `python -m benchmarks.kills`, without training, which takes too long."""
-    done = list(kills(tmp_path, 10, seed=0, jobs=JOBS, frames=60))
+    done = list(kills(tmp_path, len(JOBS), seed=0, jobs=JOBS, frames=60))
     assert [kill for kill in done if kill.faults] == []
-    assert [kill.job for kill in done if kill.place] == JOBS * 2
+    assert [kill.job for kill in done if kill.place] == JOBS

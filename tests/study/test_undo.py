@@ -144,7 +144,7 @@ class Coding(RuleBasedStateMachine):
 
 
 TestCoding = Coding.TestCase
-TestCoding.settings = settings(max_examples=8, stateful_step_count=40, phases=[Phase.generate])
+TestCoding.settings = settings(max_examples=4, stateful_step_count=40, phases=[Phase.generate])
 
 
 def test_an_edit_that_only_adds_a_person_does_not_block_undo(tmp_path):

@@ -20,7 +20,8 @@ class RestoreForm(Form):
         # At start-up the parent has no place on the screen yet.
         self.move(parent.screen().availableGeometry().center() - self.rect().center())
         self._backups = [backup for backup in backups_of(project) if backup.reason != "damaged"]
-        self.list = QTreeWidget(rootIsDecorated=False)
+        self.list = QTreeWidget()
+        self.list.setRootIsDecorated(False)
         self.list.setHeaderLabels(HEADER)
         for backup in self._backups:
             QTreeWidgetItem(self.list, backup.row())
