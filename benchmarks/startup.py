@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.projects import HOUR, MANY, project
 
 RUNS = 5
+_PATIENCE = 600  # seconds
 
 _EMPTY = """
 import os, time
@@ -44,8 +45,9 @@ def usable(window):
     if isinstance(playback.picture, Exception):
         return False
     window.repaint()
+    before = playback.wanted
     window.commands["forward"].trigger()
-    return playback.wanted == 1
+    return playback.wanted == before + 1
 
 def suggesting(window):
     return window.assistant.view.events
@@ -92,11 +94,12 @@ def _timed(folder: Path, program: str, *arguments: Path) -> list[float]:
     variables = {
         "QT_QPA_PLATFORM": "offscreen",
         **os.environ,
+        "QT_LOGGING_RULES": "default.warning=false",  # of what offscreen lacks
         "FACEAU_HOME": str(folder / "home"),
         "PYTHONPYCACHEPREFIX": str(folder / "bytecode"),
         "PYTHONDONTWRITEBYTECODE": "",
     }
     start, command = time.time(), [sys.executable, "-c", program, *arguments]
-    done = subprocess.run(command, env=variables, capture_output=True, text=True, check=True)
-    end, *others = map(float, done.stdout.split())
+    printed = subprocess.check_output(command, env=variables, timeout=_PATIENCE)
+    end, *others = map(float, printed.split())
     return [end - start, *others]
