@@ -1,4 +1,4 @@
-"""The File menu's work: adding media, importing and exporting."""
+"""The File menu's work: adding media, importing and exporting. Formats load on first use."""
 
 import re
 from collections.abc import Sequence
@@ -9,23 +9,18 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from faceau_gui.errors import FaceauError, NotHere
 from faceau_gui.facs.spans import Span
-from faceau_gui.formats.reading import SUFFIXES
 from faceau_gui.progress import Progress
 from faceau_gui.study import adding
-from faceau_gui.study.exchange import event_export, exporting
-from faceau_gui.study.exchange.machine_import import remove_machine_tracks
 from faceau_gui.study.model.training import Trainer
 from faceau_gui.study.names import counted
 from faceau_gui.study.project import SUFFIX, Study
 from faceau_gui.study.settings import Settings
 from faceau_gui.study.snapshot import Snapshot
 from faceau_gui.ui.dialogs.forms import ImagesForm
-from faceau_gui.ui.dialogs.importing import ImportForm
 from faceau_gui.ui.session import Session
 
 _VIDEOS = "Videos (*.mp4 *.mov *.m4v *.mkv *.webm *.avi *.mpg *.mpeg *.mts *.m2ts *.ts *.wmv *.gif)"
 _MOST_REFUSALS = 8
-_IMPORTS = f"Codes and machine output ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
 _EXPORTS = {
     "Frames file: a row per frame (*.csv *.tsv *.txt)": "frames",
     "Events table (*.csv *.tsv)": "events",
@@ -52,6 +47,10 @@ class FileActions:
 
     def add(self, paths: Sequence[Path]) -> None:
         """Only the coder knows whether a folder's images are a recording, so that is asked."""
+        if not paths:
+            return
+        from faceau_gui.formats.reading import SUFFIXES
+
         folders = [path for path in paths if path.is_dir()]
         codes = [path for path in paths if path.suffix.lower() in SUFFIXES]
         self._add([path for path in paths if path not in (*folders, *codes)], adding.AddOptions())
@@ -71,15 +70,22 @@ class FileActions:
         )
 
     def choose_import(self) -> None:
-        self.preview_import(self._ask_files("Import", _IMPORTS))
+        from faceau_gui.formats.reading import SUFFIXES
+
+        kinds = f"Codes and machine output ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
+        self.preview_import(self._ask_files("Import", kinds))
 
     def preview_import(self, paths: Sequence[Path]) -> None:
+        from faceau_gui.ui.dialogs.importing import ImportForm
+
         if paths:
             self._session.require_track()
             self._session.playback.pause()
             ImportForm(self._window, self._session, paths).open()
 
     def remove_machine_tracks(self) -> None:
+        from faceau_gui.study.exchange.machine_import import remove_machine_tracks
+
         study, track = self._session.study, self._session.require_track()
         self._session.said.emit(remove_machine_tracks(study, study.media_of(track)))
 
@@ -97,6 +103,8 @@ class FileActions:
 
     def export(self, path: Path, *, suggestions: bool = False, kind: str | None = None) -> None:
         """Written in a worker, from its own read-only view of the project."""
+        from faceau_gui.study.exchange import event_export, exporting
+
         session, project, coder = self._session, self._session.study.path, self._session.coder
         if suggestions and session.analyser.pending():
             raise FaceauError("Suggestions can be exported once all media has been analysed")
