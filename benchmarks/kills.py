@@ -96,7 +96,9 @@ class _Bench:
     def kill(self, job: Job, chance: random.Random) -> Kill:
         course, states = self._courses[job]
         lengths = [later[0] - mark[0] for mark, later in pairwise(course)]
-        depths = accumulate((said == "writing") - (said == "written") for _, said in course)
+        steps = ((said == "writing") - (said == "written") for _, said in course)
+        # The window's first backup may have started before the work did.
+        depths = accumulate(steps, lambda depth, step: max(0, depth + step))
         writes = [length * (depth > 0) for length, depth in zip(lengths, depths, strict=False)]
         # Counted from a mark, so that a busier machine does not shift the moment far.
         (mark,) = chance.choices(range(len(lengths)), chance.choice([lengths, writes]))
