@@ -1,5 +1,6 @@
 """An event to show to others: a video clip, or a strip of its pictures."""
 
+import textwrap
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -27,7 +28,8 @@ def write_clip(
     ticks = np.round((edges - edges[0]) / float(_TICK)).astype(int).tolist()
     lengths = dict(zip(ticks, np.diff(ticks).tolist(), strict=False))
     rate = Fraction(len(lengths) / (edges[-1] - edges[0])).limit_denominator(1001)
-    with replacing(path) as draft, av.open(draft, "w") as container:
+    # FFmpeg takes the start of a relative path such as `take:1/a.mp4` for a protocol.
+    with replacing(path) as draft, av.open(draft.absolute(), "w") as container:
         video = container.add_stream("libx264", rate, {"crf": "16", "bf": "0"})
         video.codec_context.time_base, video.pix_fmt = _TICK, "yuv420p"
         audio = None if sound is None else container.add_stream("aac", sample_rate)
@@ -57,7 +59,7 @@ def write_strip(path: Path, title: str, panels: Sequence[tuple[str, Picture]]) -
     scale = _STRIP_INCHES / max(height, width)
     size = max(4, len(panels) * width * scale), height * scale + 0.8
     with drawing(path, *size, dpi=200) as figure:
-        figure.suptitle(title, weight="bold", wrap=True)
+        figure.suptitle(textwrap.fill(title, int(10 * size[0])), weight="bold")
         row = figure.subplots(1, len(panels), squeeze=False)[0]
         for axes, (caption, picture) in zip(row, panels, strict=True):
             axes.imshow(picture)

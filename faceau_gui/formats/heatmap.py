@@ -1,5 +1,6 @@
 """A matrix as a picture: what its cells look like, whether the window or a command draws it."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,7 +67,8 @@ class Heatmap:
 
         rows, columns = self.values.shape
         size = min(0.5, 4.4 / columns)
-        with drawing(path, 3 + max(size * columns, 3), 1.3 + max(size * rows, 1.5), 384) as figure:
+        width = 3 + max(size * columns, 3)
+        with drawing(path, width, 1.3 + max(size * rows, 1.5), 384) as figure:
             axes = figure.subplots()
             colours = self.scale.colours(self.values)
             for (row, column), value in np.ndenumerate(self.values):
@@ -88,7 +90,7 @@ class Heatmap:
             bar = figure.colorbar(ScalarMappable(cmap=shades), ax=axes, label=self.scale.title)
             bar.set_ticks(np.linspace(0, 1, len(self.scale.ticks)).tolist())
             bar.set_ticklabels(self.scale.tick_labels)
-            figure.suptitle(self.title, weight="bold", size=9, wrap=True)
+            figure.suptitle(textwrap.fill(self.title, int(12 * width)), weight="bold", size=9)
             figure.supxlabel(self.note, size=8, color="dimgrey", wrap=True)
 
 

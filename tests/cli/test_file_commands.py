@@ -1,3 +1,5 @@
+import os
+
 import av
 import numpy as np
 import pytest
@@ -5,6 +7,8 @@ from typer.testing import CliRunner
 
 from faceau_gui.api import open_project
 from faceau_gui.cli.main import app
+from faceau_gui.study.adding import describe_track
+from faceau_gui.study.project import Study
 from tests.numbered_clips import decode_plainly, read_number, write_clip
 
 TIMES = np.cumsum([0, *[30, 70, 40] * 10]).tolist()
@@ -67,3 +71,18 @@ def test_a_clip_holds_the_events_frames_at_their_own_times(tmp_path):
     run("clip s.faceau a.mkv 12 5 --out strip.svg")
     strip = (tmp_path / "strip.svg").read_text()
     assert all(text in strip for text in ("Onset: frame 5", "Apex: frame 7", "Offset: frame 9"))
+
+
+def test_dollars_in_a_name_are_not_mathematics(tmp_path):
+    with Study(tmp_path / "s.faceau") as study:
+        describe_track(study, study.tracks[0], "win_$5_$10", "p", "")
+    run("clip s.faceau win_$5_$10 12 5 --out strip.svg")
+    run("dependencies s.faceau --media win_$5_$10 --out matrix.svg")
+    for name in ("strip.svg", "matrix.svg"):
+        assert "win_$5_$10" in (tmp_path / name).read_text(encoding="utf-8")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no colon in a name")
+def test_a_colon_in_a_clips_folder_is_not_a_protocol(tmp_path):
+    run("clip s.faceau a.mkv 12 8 --out take:1/clip.mp4")
+    assert len(list(decode_plainly(tmp_path / "take:1" / "clip.mp4"))) == 5
