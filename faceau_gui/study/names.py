@@ -1,11 +1,12 @@
 """Names as people type them: checking new ones and finding what they refer to."""
 
 import os
+import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
-from itertools import count
+from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
 from faceau_gui.errors import FaceauError
@@ -13,6 +14,9 @@ from faceau_gui.store.records import Media, Track
 from faceau_gui.study.project import Study
 
 _LONGEST_PATH = 4096
+# What Windows forbids in a file's name, and the names that it keeps for devices.
+_FORBIDDEN = re.compile(r'[/\\:*?"<>|]')
+_DEVICE = re.compile(r"^(CON|PRN|AUX|NUL|COM\d|LPT\d)(?= *(\.|$))", re.IGNORECASE)
 
 
 def clean_name(name: str, what: str) -> str:
@@ -29,6 +33,21 @@ def path_endings(path: str) -> list[str]:
     return ["/".join(parts[-count:]) for count in range(1, len(parts) + 1)]
 
 
+def numbered(name: str) -> Iterator[str]:
+    """`name`, `name (2)`, and so on."""
+    return chain([name], (f"{name} ({number})" for number in count(2)))
+
+
+def file_names(names: Iterable[str]) -> dict[str, str]:
+    """For each name, one that any system can save and tell from the others, in any letter case."""
+    safe, taken = {}, set()
+    for name in dict.fromkeys(names):
+        plain = _DEVICE.sub(r"\1_", _FORBIDDEN.sub("_", name))
+        safe[name] = next(free for free in numbered(plain) if free.casefold() not in taken)
+        taken.add(safe[name].casefold())
+    return safe
+
+
 class MediaNamer:
     """Gives each path the shortest ending that no other media's path shares."""
 
@@ -40,11 +59,7 @@ class MediaNamer:
     def take(self, path: Path) -> str:
         endings = [clean_name(e, "media") for e in path_endings(str(path)) if self._shared[e] == 1]
         shortest = endings[0] if endings else clean_name(path.name, "media")
-        name = shortest
-        for number in count(2):
-            if name not in self._taken:
-                break
-            name = f"{shortest} ({number})"
+        name = next(name for name in numbered(shortest) if name not in self._taken)
         self._taken.add(name)
         return name
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Origin, State
 from faceau_gui.progress import Cancelled
+from faceau_gui.study.exchange.event_export import export
 from faceau_gui.study.exchange.exporting import export_codes, export_suggestions, exported_coder
 from faceau_gui.study.exchange.import_plan import ImportOptions
 from faceau_gui.study.exchange.importing import import_files
@@ -110,3 +111,12 @@ def test_two_coders_must_be_told_apart(tmp_path):
         assert exported_coder(study, "bo").name == "Bo"
         with pytest.raises(FaceauError, match="codes by Ann and Bo; choose one"):
             exported_coder(study, None)
+
+
+def test_each_media_gets_a_file_of_its_own_on_any_system(tmp_path):
+    names = "A.mp4", "a.mp4", "aux.mp4", "b?.mp4", "b_.mp4", "console.mp4"
+    with new_study(tmp_path, *names) as study:
+        written, _ = export(study, tmp_path / "{media}.csv", [exported_coder(study, None)])
+    held = {path.stem: path.read_text().splitlines()[-1].split(",")[0] for path in written}
+    stems = "A.mp4", "a.mp4 (2)", "aux_.mp4", "b_.mp4", "b_.mp4 (2)", "console.mp4"
+    assert held == dict(zip(stems, names, strict=True))

@@ -18,7 +18,7 @@ from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Coder, Media, Track
 from faceau_gui.study.exchange.exporting import export_codes, refuse_to_overwrite
 from faceau_gui.study.exchange.frame_clock import FrameClock
-from faceau_gui.study.names import counted, listing
+from faceau_gui.study.names import counted, file_names, listing
 from faceau_gui.study.project import Study
 
 MEDIA_FIELD = "{media}"
@@ -112,10 +112,9 @@ def _parts(span: Span, clock: FrameClock) -> Iterator[tuple[str, Term, Timing]]:
 
 def _files(study: Study, path: Path, tracks: list[Track], kind: str) -> dict[Path, list[Track]]:
     files: dict[Path, list[Track]] = {} if MEDIA_FIELD in path.name else {path: []}
+    names = file_names(study.media_of(track).name for track in study.tracks)
     for track in tracks:
-        # Any system can save the result, and it stays in the chosen folder.
-        name = study.media_of(track).name.translate(dict.fromkeys(map(ord, '/\\:*?"<>|'), "_"))
-        target = path.with_name(path.name.replace(MEDIA_FIELD, name))
+        target = path.with_name(path.name.replace(MEDIA_FIELD, names[study.media_of(track).name]))
         files.setdefault(target, []).append(track)
     refuse_to_overwrite(study, *files)
     if kind == "elan" and not tracks:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain, count
+from itertools import chain
 from typing import Any
 
 from faceau_gui.errors import FaceauError
@@ -12,7 +12,7 @@ from faceau_gui.store.records import Change, Coder, Media, Record, Subject, Trac
 from faceau_gui.study.adding import media_paths
 from faceau_gui.study.coding import FIRST_CODER, coder_for, find_coder
 from faceau_gui.study.lab.history import History
-from faceau_gui.study.names import path_endings
+from faceau_gui.study.names import numbered, path_endings
 
 
 class WhoCoded(FaceauError):
@@ -166,5 +166,5 @@ class Matching:
 
     def _free_name(self, kind: Any, *wanted: str) -> str:
         taken = {record.name.casefold() for record in self._all(kind)}
-        names = chain(wanted, (f"{wanted[-1]} ({number})" for number in count(2)))
+        names = chain(wanted, numbered(wanted[-1]))
         return next(name for name in names if name.casefold() not in taken)
