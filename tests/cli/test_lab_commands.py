@@ -9,6 +9,7 @@ import pytest
 
 from faceau_gui.study.adding import describe_track
 from faceau_gui.study.coding import choose_coder
+from faceau_gui.study.model.model_choices import choose_encoder
 from faceau_gui.study.project import Study
 from tests.cli.test_commands import run
 from tests.lab_studies import code, read
@@ -104,6 +105,13 @@ def test_an_empty_project_has_a_report():
     Study(Path("empty.faceau"), create=True).close()
     assert run("report empty.faceau --out r.html") == 0
     assert "Nothing is coded yet" in Page("r.html").text
+
+
+def test_the_report_names_the_model_that_the_study_uses():
+    with Study(Path("empty.faceau"), create=True) as study:
+        choose_encoder(study, "paper")
+    assert run("report empty.faceau --out r.html") == 0
+    assert "from a network on grey face images" in Page("r.html").text
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,7 @@ from faceau_gui.study.project import Study
 from faceau_gui.study.snapshot import Snapshot
 
 USUAL_TOLERANCE = 0.5
+_LEARNERS = {"dinov2": "classifiers on DINOv2 features", "paper": "a network on grey face images"}
 DEFINITIONS = (
     "Only frames that both coders coded present or absent count; unscorable frames are left out."
     " Kappa is Cohen's, over frames. With a tolerance, a frame on which the coders differ counts"
@@ -134,13 +135,12 @@ def _reliability(study: Study, tolerance: float, assisted: bool, progress: Progr
 
 
 def _model(study: Study, progress: Progress) -> list[Part]:
-    from faceau_gui.study.accuracy.evaluation import (
-        audited_accuracy,  # the learner is slow to import
-    )
+    # The learner is slow to import.
+    from faceau_gui.study.accuracy.evaluation import audited_accuracy
 
     snapshot = Snapshot.of(study)
     model = (
-        "Suggestions come from classifiers on DINOv2 features, trained on this study's codes"
+        f"Suggestions come from {_LEARNERS[study.cache.encoder]}, trained on this study's codes"
         f" with the label prior set to “{snapshot.prior}”. A suggestion is never counted as a code."
     )
     waiting = [item for item in snapshot.tracks if item.spans and not study.is_analysed(item.track)]
