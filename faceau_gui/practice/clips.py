@@ -7,7 +7,7 @@ import av
 import cv2
 import numpy as np
 
-from faceau_gui.errors import FaceauError
+from faceau_gui.files import replacing
 from faceau_gui.practice.person import make_person
 from faceau_gui.practice.scene import film
 from faceau_gui.practice.script import ScriptedEvent, expressions
@@ -40,24 +40,17 @@ def write_clip(
         raise ValueError(f"A clip needs frames and an even size, not {frames} frames of {size}")
     acting = expressions(events, frames, strength)
     pictures = film(make_person(person), acting, size, fps, motion, light)
-    partial = path.with_name(f"{path.name}.part")
-    try:
-        with partial.open("wb") as file, av.open(file, "w", format="mp4") as container:
-            stream = container.add_stream("libx264", rate=fps, options=_ENCODER_OPTIONS)
-            stream.width, stream.height = size
-            stream.codec_context.gop_size = fps
-            for done, picture in enumerate(pictures):
-                progress(f"Drawing {path.name}", done, frames)
-                _mark_synthetic(picture)
-                planes: np.ndarray = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)
-                container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
-            container.mux(stream.encode())
+    with replacing(path) as draft, draft.open("wb") as file, av.open(file, "w", "mp4") as container:
+        stream = container.add_stream("libx264", rate=fps, options=_ENCODER_OPTIONS)
+        stream.width, stream.height = size
+        stream.codec_context.gop_size = fps
+        for done, picture in enumerate(pictures):
+            progress(f"Drawing {path.name}", done, frames)
+            _mark_synthetic(picture)
+            planes: np.ndarray = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
+        container.mux(stream.encode())
         progress(f"Drawing {path.name}", frames, frames)
-        partial.replace(path)
-    except OSError as error:
-        raise FaceauError(f"Cannot write {path}: {error.strerror}") from error
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _mark_synthetic(picture: np.ndarray) -> None:

@@ -6,9 +6,8 @@ from pathlib import Path
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.labels import Cells, runs
 from faceau_gui.facs.spans import Origin, Span, State, in_order
-from faceau_gui.files import writing
 from faceau_gui.practice.clips import write_clip
-from faceau_gui.practice.script import AUS, ScriptedEvent, write_script
+from faceau_gui.practice.script import AUS, BLINK, ScriptedEvent, write_script
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Change
 from faceau_gui.study.adding import AddOptions, add_sources, inspect_sources
@@ -16,7 +15,6 @@ from faceau_gui.study.coding import Lane, coder_for, scheme_changes
 from faceau_gui.study.project import SUFFIX, Study
 from faceau_gui.study.settings import home
 
-BLINK = 45
 CODED_SHARES = (0.4, 1.0, 0.5, 0.0)
 """How much of each clip comes coded: the first, which opens first, shows codes and suggestions."""
 
@@ -35,8 +33,7 @@ def practice_project(
             progress("Drawing the practice clips", before + done, len(clips) * frames)
 
         if not clip.exists():
-            with writing(clip):
-                write_clip(clip, person, scripts[person], frames, progress=report)
+            write_clip(clip, person, scripts[person], frames, progress=report)
     with Study(path, create=True) as study:
         # The codes are the last step, so a project that has ever had a coder is complete.
         if study.project.coder is None:

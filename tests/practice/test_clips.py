@@ -50,8 +50,9 @@ def test_cancelling_leaves_the_folder_as_it_was(tmp_path):
 
 
 def test_a_path_that_cannot_be_written_is_named(tmp_path):
-    with pytest.raises(FaceauError, match=r"Cannot write .*clip\.mp4"):
-        write_clip(tmp_path / "missing" / "clip.mp4", 0, [], 1, size=SMALL)
+    (tmp_path / "file").touch()
+    with pytest.raises(FaceauError, match=r"clip\.mp4: cannot be written"):
+        write_clip(tmp_path / "file" / "clip.mp4", 0, [], 1, size=SMALL)
 
 
 @pytest.mark.parametrize(("frames", "size"), [(0, SMALL), (1, (161, 120))])

@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from faceau_gui.facs.spans import Origin, Span
 from faceau_gui.practice.clips import write_clip
-from faceau_gui.practice.script import AUS, ScriptedEvent, write_script
-from faceau_gui.study.practice import BLINK
+from faceau_gui.practice.script import AUS, BLINK, ScriptedEvent, write_script
 
 SMILES = [(15, 34), (55, 74), (95, 114)]
 
