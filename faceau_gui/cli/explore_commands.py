@@ -37,7 +37,7 @@ def dependencies(
     from faceau_gui.formats.figures import FIGURE_SUFFIXES, check_suffix
     from faceau_gui.formats.table import write_table
     from faceau_gui.study import batch
-    from faceau_gui.study.exchange import exporting
+    from faceau_gui.study.exchange.exporting import refuse_to_overwrite
     from faceau_gui.study.explore.dependencies import Source
     from faceau_gui.study.explore.dependency_chart import DependencyRequest
     from faceau_gui.study.explore.scope import named_filter
@@ -47,9 +47,7 @@ def dependencies(
         raise FaceauError("--minus-group needs --group, the group to subtract it from")
     with Study(project, writable=False) as study, progress_bar() as progress:
         picture = check_suffix(target, ".csv", ".tsv", ".txt") in FIGURE_SUFFIXES
-        exporting.refuse_to_overwrite(study, target)
-        if not picture:
-            exporting.check_table_target(study, target)
+        refuse_to_overwrite(study, target)
         request = DependencyRequest.of(
             study,
             named_filter(study, subject, media, group, coder),

@@ -65,8 +65,8 @@ def import_codes(
     """Import codes, or the output of OpenFace or py-feat, as one edit."""
     from faceau_gui.formats.entries import Layout
     from faceau_gui.formats.events import ROLES
-    from faceau_gui.study.exchange import importing
     from faceau_gui.study.exchange.import_plan import ImportOptions
+    from faceau_gui.study.exchange.importing import import_files
     from faceau_gui.study.project import Study
 
     roles = {role.lower(): title for role, title in _pairs("--column", columns, first=True).items()}
@@ -86,10 +86,7 @@ def import_codes(
         rest_frames=_stretch(rest_frames, rest),
     )
     with Study(project, writable=not dry_run) as study, progress_bar() as progress:
-        read = importing.read_files(files, options.layout, progress)
-        plan = importing.plan_import(study, read, options, progress)
-        if not dry_run:
-            importing.carry_out(study, plan)
+        plan = import_files(study, files, options, progress, dry_run=dry_run)
     warn(plan.warnings)
     out.print(plan.summary("Would import" if dry_run else "Imported"))
 

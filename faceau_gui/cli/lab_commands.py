@@ -1,15 +1,13 @@
 """Commands for a study with several coders."""
 
 import json
-from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from rich.cells import cell_len
 from typer import Argument, BadParameter, Option, Typer
 
 from faceau_gui.cli.options import AsJson, Project
-from faceau_gui.cli.output import out, progress_bar
+from faceau_gui.cli.output import out, print_table, progress_bar
 from faceau_gui.errors import FaceauError
 
 if TYPE_CHECKING:
@@ -209,14 +207,6 @@ def _list_conflicts(study: "Study") -> bool:
 
 
 def _show(sheet: "Sheet") -> None:
-    """As wide as it needs to be: a figure that is cut short would be a wrong one."""
-    rows = [sheet.header, *sheet.rows] if sheet.rows else []
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-
-    def padded(column: int, cell: str) -> str:
-        room = " " * (widths[column] - cell_len(cell))
-        return cell + room if column < sheet.labels else room + cell
-
-    # rich's own tables take a second for every few hundred rows.
-    lines = ["  ".join(starmap(padded, enumerate(row))) for row in rows]
-    out.print("\n".join([*lines, sheet.note]))
+    if sheet.rows:
+        print_table(sheet.header, sheet.rows, sheet.labels)
+    out.print(sheet.note)

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import starmap
 
 from rich import progress as bars
+from rich.cells import cell_len
 from rich.console import Console
 
 from faceau_gui.errors import FaceauError
@@ -37,11 +39,17 @@ def progress_bar() -> Iterator[Progress]:
         yield report
 
 
-def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """Never wrapped, so that a narrow terminal or a pipe loses nothing."""
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    for row in (header, *rows):
-        out.print("  ".join(map(str.ljust, row, widths)).rstrip())
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], labels: int = 0) -> None:
+    """Never wrapped or cut. If only the first `labels` columns are names, the rest align right."""
+    widths = [max(map(cell_len, column)) for column in zip(header, *rows, strict=True)]
+
+    def padded(column: int, cell: str) -> str:
+        room = " " * (widths[column] - cell_len(cell))
+        return room + cell if 0 < labels <= column else cell + room
+
+    # rich's own tables take a second for every few hundred rows.
+    lines = ("  ".join(starmap(padded, enumerate(row))).rstrip() for row in (header, *rows))
+    out.print("\n".join(lines))
 
 
 def warn(messages: Sequence[str]) -> None:

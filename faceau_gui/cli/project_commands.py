@@ -6,13 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from rich.table import Table
 from typer import Argument, BadParameter, Context, Option, Typer
 
 from faceau_gui.cli.options import AsJson, Device, Encoder, Models, Project
-from faceau_gui.cli.output import fail_with, out, progress_bar, warn
+from faceau_gui.cli.output import fail_with, out, print_table, progress_bar, warn
 
 app = Typer()
+
+_SHOWN = {
+    "media": ("name", "subject", "frames", "frames_analysed", "frames_with_face", "face_finder"),
+    "coders": ("name", "codes"),
+    "aus": ("au", "name", "present", "absent", "unscorable"),
+}
 
 
 @app.command()
@@ -113,10 +118,7 @@ def frame(
 
 
 @app.command()
-def info(
-    project: Project,
-    as_json: AsJson = False,
-) -> None:
+def info(project: Project, as_json: AsJson = False) -> None:
     """List the project's media, coders and AUs."""
     from faceau_gui.study.overview import overview
     from faceau_gui.study.project import Study
@@ -126,24 +128,8 @@ def info(
     if as_json:
         print(json.dumps(facts, indent=2))
         return
-    shown = {
-        "media": (
-            "name",
-            "subject",
-            "frames",
-            "frames_analysed",
-            "frames_with_face",
-            "face_finder",
-        ),
-        "coders": ("name", "codes"),
-        "aus": ("au", "name", "present", "absent", "unscorable"),
-    }
-    for part, keys in shown.items():
-        table = Table(*(key.replace("_", " ") for key in keys), box=None)
-        for column in table.columns:
-            column.overflow = "fold"
-        for row in facts[part]:
-            table.add_row(*("–" if row[key] is None else str(row[key]) for key in keys))
-        if facts[part]:
-            out.print(table, "", soft_wrap=False)
+    for part, keys in _SHOWN.items():
+        if rows := [["–" if row[k] is None else str(row[k]) for k in keys] for row in facts[part]]:
+            print_table([key.replace("_", " ") for key in keys], rows)
+            out.print()
     warn([f"{row['name']}: not found at {row['path']}" for row in facts["media"] if row["missing"]])

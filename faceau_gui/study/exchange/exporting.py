@@ -91,12 +91,6 @@ def export_pictures(study: Study, media_name: str, numbers: Sequence[int], folde
             drafts.enter_context(replacing(target)).write_bytes(png.tobytes())
 
 
-def check_table_target(study: Study, path: Path) -> None:
-    refuse_to_overwrite(study, path)
-    if path.suffix.lower() not in TABLE_SUFFIXES:
-        raise FaceauError(f"{path}: the name must end in {listing(TABLE_SUFFIXES, 'or')}")
-
-
 def refuse_to_overwrite(study: Study, *targets: Path) -> None:
     def identity(path: Path) -> tuple[int, int]:
         return (status := path.stat()).st_dev, status.st_ino
@@ -127,7 +121,9 @@ def _write(
     progress: Progress,
     only: Sequence[Track] | None,
 ) -> None:
-    check_table_target(study, path)
+    refuse_to_overwrite(study, path)
+    if path.suffix.lower() not in TABLE_SUFFIXES:
+        raise FaceauError(f"{path}: the name must end in {listing(TABLE_SUFFIXES, 'or')}")
     tracks = study.tracks if only is None else only
 
     def tables() -> Iterator[frames.TrackColumns]:

@@ -31,10 +31,16 @@ _NO_ABSENCES = (
 
 
 def import_files(
-    study: Study, paths: Sequence[Path], options: ImportOptions, progress: Progress = silent
+    study: Study,
+    paths: Sequence[Path],
+    options: ImportOptions,
+    progress: Progress = silent,
+    *,
+    dry_run: bool = False,
 ) -> ImportPlan:
     plan = plan_import(study, read_files(paths, options.layout, progress), options, progress)
-    carry_out(study, plan)
+    if not dry_run:
+        carry_out(study, plan)
     return plan
 
 
