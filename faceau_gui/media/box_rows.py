@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from faceau_gui.media.crops import FRESH, MISSED, Boxes
-from faceau_gui.media.tracking import BOX, COLUMNS, SLACK, Rows
+from faceau_gui.media.follower import SLACK
+from faceau_gui.media.tracking import BOX, COLUMNS, Rows
 
 
 def joined(blocks: Iterable[Rows]) -> Rows:
