@@ -1,4 +1,4 @@
-"""Adding, renaming and removing media."""
+"""Adding media: reading it first, and then saving it in one edit."""
 
 import mimetypes
 import os
@@ -6,15 +6,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.media.index import MediaIndex, index_media
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.project_file import ProjectFile, StoredFrames
 from faceau_gui.store.records import Change, Media, Record, Subject, Track
-from faceau_gui.study.names import MediaNamer, clean_name, counted, path_endings
-from faceau_gui.study.places import trust_server_of
+from faceau_gui.study.names import MediaNamer, clean_name, counted, group_name, path_endings
+from faceau_gui.study.places import media_paths
 from faceau_gui.study.project import SUFFIX, Study
 
 # Video that not every system's table of media types knows.
@@ -37,7 +36,7 @@ class AddOptions:
             raise FaceauError("give --subject or --subject-from, not both")
         if self.stills and self.fps is not None:
             raise FaceauError("give --stills or --fps, not both: unrelated stills have no rate")
-        _group_name(self.group or "")
+        group_name(self.group or "")
 
 
 @dataclass(frozen=True)
@@ -157,7 +156,7 @@ def add_sources(study: Study, sources: Sequence[Source]) -> list[tuple[Track, st
             outcome = "already in the project"
             if media.removed or not _is_at(study, media, source.path):
                 outcome = "restored with its codes" if media.removed else f"found at {source.path}"
-                media = replace(media, removed=False, **media_paths(study, source.path))
+                media = replace(media, removed=False, **media_paths(study.path, source.path))
             if index.files:
                 renamed_images[media.uuid] = index.files
         track = track_of.get(media.uuid)
@@ -168,7 +167,7 @@ def add_sources(study: Study, sources: Sequence[Source]) -> list[tuple[Track, st
         else:
             subject = subjects[name_of[track.subject]]
         if options.group is not None:
-            subject = subjects[subject.name] = replace(subject, group=_group_name(options.group))
+            subject = subjects[subject.name] = replace(subject, group=group_name(options.group))
         track = replace(track or Track(media.uuid, subject.uuid), subject=subject.uuid)
         if options.neutral is not None:
             track = replace(track, neutral_frame=options.neutral)
@@ -185,30 +184,6 @@ def add_sources(study: Study, sources: Sequence[Source]) -> list[tuple[Track, st
     for uuid, files in renamed_images.items():
         study.file.rename_images(uuid, files)
     return outcomes
-
-
-def describe_track(study: Study, track: Track, name: str, subject: str, group: str) -> None:
-    """Rename a track's media, and say whom it shows."""
-    media = study.media_of(track)
-    name, subject = clean_name(name, "media"), clean_name(subject, "subject")
-    if name != media.name and any(other.name == name for other in study.all(Media)):
-        raise FaceauError(f"There is already media named {name}")
-    known = next((s for s in study.all(Subject) if s.name == subject), None)
-    person = replace(known or Subject(subject), group=_group_name(group))
-    changes = [
-        Change(known, person),
-        Change(media, replace(media, name=name)),
-        Change(track, replace(track, subject=person.uuid)),
-    ]
-    study.commit(f"Edit details of {name}", changes)
-
-
-def remove_media(study: Study, media: Media) -> None:
-    """Hide media and delete its cached faces. Its codes stay in the file."""
-    study.alter(f"Remove {media.name}", media, removed=True)
-    for track in study.all(Track):
-        if track.media == media.uuid:
-            study.cache.forget(track.uuid)
 
 
 def _is_at(study: Study, media: Media, path: Path) -> bool:
@@ -229,10 +204,6 @@ def _is_copy(study: Study, media: Media, source: Source, *, saved: bool = True) 
     except FaceauError:
         return False
     return True
-
-
-def _group_name(group: str) -> str:
-    return clean_name(group, "group") if group.strip() else ""
 
 
 def _subject_name(path: Path, options: AddOptions) -> str | None:
@@ -266,7 +237,7 @@ def _new_media(study: Study, source: Source, name: str) -> Media:
         fps=_mean_rate(index),
         cropped=source.options.cropped,
         synthetic=source.options.synthetic,
-        **media_paths(study, source.path),
+        **media_paths(study.path, source.path),
     )
 
 
@@ -279,15 +250,6 @@ def _is_other_kind(media: Media, source: Source) -> bool:
     asked = index.kind != "video" and (options.stills or options.fps is not None)
     differs = index.kind != media.kind or _mean_rate(index) != media.fps
     return (asked and differs) or (options.cropped and not media.cropped)
-
-
-def media_paths(study: Study, path: Path) -> dict[str, Any]:
-    trust_server_of(path)
-    try:
-        relative = Path(os.path.relpath(path.parent.resolve() / path.name, study.path.parent))
-    except ValueError:  # another Windows drive
-        relative = path
-    return {"relative_path": relative.as_posix(), "absolute_path": str(path)}
 
 
 def _extent(media: Media) -> str:

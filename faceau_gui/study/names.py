@@ -27,6 +27,10 @@ def clean_name(name: str, what: str) -> str:
     return cleaned
 
 
+def group_name(group: str) -> str:
+    return clean_name(group, "group") if group.strip() else ""
+
+
 def path_endings(path: str) -> list[str]:
     """`task1.mp4`, `p01/task1.mp4`, and so on up to the whole path."""
     parts = PurePosixPath(path[-_LONGEST_PATH:].replace("\\", "/").lstrip("/")).parts

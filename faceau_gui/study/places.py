@@ -4,6 +4,7 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.store.records import Media
@@ -25,6 +26,16 @@ def trust_server_of(path: Path) -> None:
         settings.servers.append(server)
         with suppress(FaceauError):
             settings.save()
+
+
+def media_paths(project: Path, path: Path) -> dict[str, Any]:
+    """The fields of a Media from which `locate` finds this path again."""
+    trust_server_of(path)
+    try:
+        relative = Path(os.path.relpath(path.parent.resolve() / path.name, project.parent))
+    except ValueError:  # another Windows drive
+        relative = path
+    return {"relative_path": relative.as_posix(), "absolute_path": str(path)}
 
 
 def locate(project: Path, media: Media) -> Path:

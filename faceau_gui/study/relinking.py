@@ -11,8 +11,8 @@ from faceau_gui.media import images
 from faceau_gui.media.decoding import fingerprint
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Change, Media
-from faceau_gui.study.adding import media_paths
 from faceau_gui.study.names import counted, listing
+from faceau_gui.study.places import media_paths
 from faceau_gui.study.project import Study
 
 _MOST_NAMED = 5
@@ -76,7 +76,7 @@ def relink(study: Study, found: Sequence[Found]) -> None:
     changes = []
     for each in found:
         media = study.get(Media, each.media.uuid)
-        changes.append(Change(media, replace(media, **media_paths(study, each.path))))
+        changes.append(Change(media, replace(media, **media_paths(study.path, each.path))))
         if each.files:
             study.file.rename_images(media.uuid, each.files)
     study.commit("Relink media", changes)

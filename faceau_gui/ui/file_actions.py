@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from faceau_gui.errors import FaceauError, NotHere
 from faceau_gui.facs.spans import Span
 from faceau_gui.progress import Progress
-from faceau_gui.study import adding
+from faceau_gui.study import adding, media_edits
 from faceau_gui.study.model.training import Trainer
 from faceau_gui.study.names import counted
 from faceau_gui.study.project import SUFFIX, Study
@@ -64,7 +64,7 @@ class FileActions:
     def remove_media(self) -> None:
         study = self._session.study
         media = study.media_of(self._session.require_track())
-        adding.remove_media(study, media)
+        media_edits.remove_media(study, media)
         self._session.said.emit(
             f"Removed {media.name}. Undo, or adding it again, brings back its codes"
         )

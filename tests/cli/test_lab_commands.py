@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from faceau_gui.study.adding import describe_track
 from faceau_gui.study.coding import choose_coder
+from faceau_gui.study.media_edits import describe_track
 from faceau_gui.study.model.model_choices import choose_encoder
 from faceau_gui.study.project import Study
 from tests.cli.test_commands import run

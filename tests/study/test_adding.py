@@ -5,7 +5,7 @@ import pytest
 
 from faceau_gui.facs.spans import State
 from faceau_gui.media.reader import open_reader
-from faceau_gui.study import adding
+from faceau_gui.study import adding, media_edits
 from faceau_gui.study.names import TrackFinder
 from faceau_gui.study.project import Study
 from tests.numbered_clips import draw_number, read_number, write_clip
@@ -107,7 +107,7 @@ def test_removed_media_comes_back_with_its_codes(study):
     path = clip(study, "a.mp4")
     add(study, path)
     lane_of(study).mark((1, 2), State.PRESENT)
-    adding.remove_media(study, study.media_of(study.tracks[0]))
+    media_edits.remove_media(study, study.media_of(study.tracks[0]))
     assert study.tracks == []
     assert add(study, path) == ["a.mp4: restored with its codes"]
     assert drawn(lane_of(study)) == ".11."

@@ -9,7 +9,6 @@ from typer.testing import CliRunner
 from faceau_gui.cli.main import app
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Origin, State
-from faceau_gui.study.adding import describe_track
 from faceau_gui.study.coding import choose_coder
 from faceau_gui.study.explore.dependencies import Estimate, Source, cluster_order
 from faceau_gui.study.explore.dependency_chart import DependencyRequest
@@ -19,6 +18,7 @@ from faceau_gui.study.explore.pattern_charts import (
     onset_chart,
 )
 from faceau_gui.study.explore.scope import Filter, Scope
+from faceau_gui.study.media_edits import describe_track
 from faceau_gui.study.model.suggestions import Suggestions
 from tests.studies import lane_of, new_study
 

@@ -6,9 +6,9 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Origin, State
 from faceau_gui.formats.entries import Layout
 from faceau_gui.store.records import Change, Coder, Subject, Track
-from faceau_gui.study.adding import describe_track
 from faceau_gui.study.exchange.import_plan import ImportOptions
 from faceau_gui.study.exchange.importing import import_files
+from faceau_gui.study.media_edits import describe_track
 from faceau_gui.study.names import TrackFinder
 from tests.studies import drawn, lane_of, new_study
 

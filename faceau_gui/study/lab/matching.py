@@ -9,10 +9,10 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import new_uuid
 from faceau_gui.store.project_file import StoredFrames
 from faceau_gui.store.records import Change, Coder, Media, Record, Subject, Track
-from faceau_gui.study.adding import media_paths
 from faceau_gui.study.coding import FIRST_CODER, coder_for, find_coder
 from faceau_gui.study.lab.history import History
 from faceau_gui.study.names import numbered, path_endings
+from faceau_gui.study.places import media_paths
 
 
 class WhoCoded(FaceauError):
@@ -89,7 +89,7 @@ class Matching:
             return
         if media is None:
             path = self._other.locate(theirs).resolve()
-            paths = media_paths(self._study, path) if path.exists() else {}
+            paths = media_paths(self._study.path, path) if path.exists() else {}
             media = replace(theirs, name=self._free_name(Media, theirs.name), **paths)
             self.frames[self._add(media)] = self._other.file.frames(theirs.uuid)
         elif media.frame_count != theirs.frame_count:

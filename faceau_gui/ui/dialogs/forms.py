@@ -21,8 +21,9 @@ from faceau_gui.facs.spans import Stretch
 from faceau_gui.media.index import DEFAULT_FPS
 from faceau_gui.store.records import Coder, Subject
 from faceau_gui.study import events
-from faceau_gui.study.adding import AddOptions, describe_track
+from faceau_gui.study.adding import AddOptions
 from faceau_gui.study.coding import choose_coder
+from faceau_gui.study.media_edits import describe_track
 from faceau_gui.study.model.suggestions import Suggestion
 from faceau_gui.study.names import counted
 from faceau_gui.ui.assistant import Assistant
