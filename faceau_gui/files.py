@@ -11,9 +11,11 @@ from faceau_gui.errors import FaceauError
 
 FREE_SPACE = "free some space and try again"
 ALLOW_WRITING = "allow writing there, or use a folder that you can write to"
+# Windows gives the same error for a file that is open in a spreadsheet.
+_CLOSE = "close any program that has it open, " * (os.name == "nt")
 _ADVICE = {
     **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), FREE_SPACE),
-    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), ALLOW_WRITING),
+    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), _CLOSE + ALLOW_WRITING),
 }
 _DRAFTS = f".{'[0-9a-f]' * 12}.part*"
 

@@ -10,6 +10,7 @@ from faceau_gui.learning.recipe import GRID, LAYER_CHANNELS, THUMBNAIL_SIZE
 from faceau_gui.progress import silent
 from faceau_gui.study.adding import AddOptions, add_sources, inspect_sources
 from faceau_gui.study.faces.analysis import AnalysisJob, analyse
+from faceau_gui.study.faces.following import boxes_job
 
 
 @cache
@@ -69,6 +70,10 @@ def analysed(study, track, progress=silent):
         analyse(AnalysisJob.of(study, track), models, study.save_boxes, progress)
     assert study.is_analysed(track)
     return sum(models.batches)
+
+
+def track_boxes(study, track):
+    return boxes_job(study, track)()
 
 
 def cached(study, track):

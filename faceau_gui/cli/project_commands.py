@@ -54,7 +54,7 @@ def add(
     ] = None,
 ) -> None:
     """Add media, creating the project if needed, and analyse it."""
-    from faceau_gui.learning.encoder import usable_device
+    from faceau_gui.learning.encoder import check_device_name, usable_device
     from faceau_gui.study import adding
     from faceau_gui.study.batch import analyse_tracks
     from faceau_gui.study.faces.cluster import analyse_on_cluster, connected
@@ -69,10 +69,10 @@ def add(
     analyse: Callable[..., list[str]] = analyse_tracks
     if scheduler and no_analysis:
         raise BadParameter("give --scheduler or --no-analysis, not both")
+    if device:
+        (check_device_name if scheduler else usable_device)(device)
     if scheduler:
         analyse = partial(analyse_on_cluster, context.with_resource(connected(scheduler)))
-    elif device:
-        usable_device(device)
     with progress_bar() as progress:
         sources, refusals = adding.inspect_sources(media, options, progress)
     if (unused := adding.unused_options(sources)) or not sources:

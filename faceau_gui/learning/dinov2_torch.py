@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from transformers import Dinov2Model
 from transformers.utils import logging
 
+from faceau_gui.errors import FaceauError
 from faceau_gui.learning.recipe import LAYER_CHANNELS
 
 
@@ -30,6 +31,11 @@ class TorchNetwork:
     def __call__(self, pixels: NDArray[np.float32]) -> NDArray[np.float32]:
         with self._turn:
             images = torch.from_numpy(pixels).permute(0, 3, 1, 2).contiguous()
-            states = self._model(images.to(self._model.device), output_hidden_states=True)
+            try:
+                states = self._model(images.to(self._model.device), output_hidden_states=True)
+            except torch.OutOfMemoryError as error:
+                raise FaceauError(
+                    "The GPU's memory is full; free some, or use --device cpu"
+                ) from error
             tokens = torch.stack([states.hidden_states[layer] for layer in LAYER_CHANNELS])
             return self._model.layernorm(tokens).cpu().numpy()

@@ -1,5 +1,6 @@
 """DINOv2 features of face crops, as a small grid that does not depend on the project."""
 
+import re
 from pathlib import Path
 from typing import Protocol
 
@@ -55,6 +56,12 @@ def load_encoder(folder: Path, device: str) -> Encoder:
         advice = "" if device == "cpu" else f"\nIf {device} is at fault, use --device cpu."
         raise FaceauError(f"{folder}: DINOv2 cannot be loaded: {error}{advice}") from error
     return encoder
+
+
+def check_device_name(name: str) -> None:
+    """All that can be checked of a device on another machine."""
+    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?|mps", name):
+        raise FaceauError(f"There is no device {name}. Use auto, cpu, cuda, cuda:N or mps.")
 
 
 def usable_device(name: str) -> str:

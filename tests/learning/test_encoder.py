@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -44,6 +45,15 @@ def test_a_face_has_the_same_features_alone_and_among_others(rounded, crops):
     np.testing.assert_allclose(
         rounded.encode(crops[:3])[1:2], rounded.encode(crops[1:2]), atol=1e-4
     )
+
+
+def test_a_gpu_that_fills_up_says_what_to_do(rounded, crops):
+    network = TorchNetwork(Path(try_to_load_from_cache(DINOV2, "model.safetensors")).parent, "cpu")
+    with (
+        patch("transformers.Dinov2Model.forward", side_effect=torch.OutOfMemoryError),
+        pytest.raises(FaceauError, match="use --device cpu"),
+    ):
+        Encoder(network).encode(crops[:1])
 
 
 def test_another_model_is_refused(tmp_path):

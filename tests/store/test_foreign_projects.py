@@ -15,7 +15,7 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.media.reader import open_reader
 from faceau_gui.store.records import Media
 from faceau_gui.study import places
-from faceau_gui.study.faces.following import track_boxes
+from faceau_gui.study.faces.following import boxes_job
 from faceau_gui.study.lab.history import History
 from faceau_gui.study.model.machine_tracks import curves_of
 from faceau_gui.study.overview import overview
@@ -43,7 +43,7 @@ def read_whole(path):
         History(study)
         for item in Snapshot.of(study).tracks:
             study.frame_index(item.media)
-            track_boxes(study, item.track)
+            boxes_job(study, item.track)()
             curves_of(item)
 
 

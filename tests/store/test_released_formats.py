@@ -10,7 +10,7 @@ import pytest
 
 from faceau_gui.media.reader import open_reader
 from faceau_gui.store.schema import FORMAT_VERSION, RECORD_TABLES
-from faceau_gui.study.faces.following import track_boxes
+from faceau_gui.study.faces.following import boxes_job
 from faceau_gui.study.project import Study
 from tests.numbered_clips import read_number
 
@@ -33,5 +33,5 @@ def test_a_released_project_opens_whole(version, tmp_path):
         assert np.allclose(index.times, np.arange(30) / 25)
         with open_reader(study.locate(media), index) as reader:
             assert [read_number(reader.read(frame)) for frame in (29, 3, 17)] == [29, 3, 17]
-        assert np.allclose(track_boxes(study, track), (48, 32, 40))
+        assert np.allclose(boxes_job(study, track)(), (48, 32, 40))
         assert len(study.file.log()) >= 18

@@ -1,7 +1,9 @@
 """Analysis gives the same result however it is interrupted, and its cache is disposable."""
 
 import shutil
+import threading
 from itertools import count
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -9,11 +11,10 @@ import pytest
 from faceau_gui.media.crops import crop_face
 from faceau_gui.media.reader import FrameReader, open_reader
 from faceau_gui.progress import Cancelled, silent
-from faceau_gui.study.faces.cache import CacheMiss
-from faceau_gui.study.faces.following import track_boxes
+from faceau_gui.study.faces.cache import CacheMiss, FeatureBlock
 from faceau_gui.study.faces.pretrained import Pretrained
 from faceau_gui.study.project import Study
-from tests.square_faces import add_images, analysed, cached, scene
+from tests.square_faces import SquareModels, add_images, analysed, cached, scene, track_boxes
 
 FRAMES, AWAY = 300, range(240, 280)
 
@@ -75,6 +76,21 @@ def test_a_deleted_or_damaged_cache_loses_nothing(study):
             cached(study, track)
         assert analysed(study, track) == len(block.grids())
         assert cached(study, track) == features
+
+
+def test_a_damaged_block_that_cannot_be_deleted_is_still_a_miss(tmp_path):
+    block = FeatureBlock(tmp_path / "0.npz", 0, has_faces=True)
+    block.path.write_bytes(b"damaged")
+    with patch("pathlib.Path.unlink", side_effect=PermissionError), pytest.raises(CacheMiss):
+        block.grids()
+
+
+def test_an_error_in_an_encoders_thread_is_raised_and_saves_no_features(study):
+    (track,) = study.tracks
+    with patch.object(SquareModels, "encode", side_effect=MemoryError), pytest.raises(MemoryError):
+        analysed(study, track)
+    assert (study.frames_tracked(track), study.frames_analysed(track)) == (FRAMES, 0)
+    assert not any(thread.name.startswith("encoder") for thread in threading.enumerate())
 
 
 def test_a_first_analysis_decodes_each_frame_once(study, monkeypatch):

@@ -14,11 +14,10 @@ from faceau_gui.practice.script import write_script
 from faceau_gui.study.adding import AddOptions, add_sources, inspect_sources
 from faceau_gui.study.batch import analyse_tracks
 from faceau_gui.study.faces import cluster
-from faceau_gui.study.faces.following import track_boxes
 from faceau_gui.study.model.model_choices import choose_encoder
 from faceau_gui.study.project import Study
 from tests.cli.test_commands import run
-from tests.square_faces import cached
+from tests.square_faces import cached, track_boxes
 
 
 @pytest.fixture(scope="module")
@@ -84,6 +83,18 @@ def test_the_command(workers, clips, tmp_path, capsys):
     options = f"--encoder paper --scheduler {workers.scheduler_address}"
     assert run(f"add '{tmp_path / 'a.faceau'}' '{clips[1]}' {options}") == 0
     assert "b.mp4: a face on 30 of 30 frames" in capsys.readouterr().out
+
+
+def test_a_mistyped_device_adds_nothing(workers, clips, tmp_path, capsys):
+    options = f"--device gpu --scheduler {workers.scheduler_address}"
+    assert run(f"add '{tmp_path / 'a.faceau'}' '{clips[1]}' {options}") == 1
+    assert "no device gpu" in capsys.readouterr().err and not any(tmp_path.iterdir())
+
+
+def test_a_cluster_with_no_workers_is_warned_of(workers, monkeypatch, caplog):
+    monkeypatch.setattr("distributed.Client.nthreads", lambda client: {})
+    with cluster.connected(workers.scheduler_address):
+        assert "has no workers, so analysis waits" in caplog.text
 
 
 def test_a_bad_address_is_named():

@@ -10,10 +10,10 @@ from faceau_gui.facs.spans import Origin, Span, State
 from faceau_gui.progress import Cancelled
 from faceau_gui.store.records import Anchor, Change, Coder, Skip, Track
 from faceau_gui.study.faces.analysis import AnalysisJob, analyse
-from faceau_gui.study.faces.following import add_person, follow_person, redraw_box, track_boxes
+from faceau_gui.study.faces.following import add_person, follow_person, redraw_box
 from faceau_gui.study.project import Study
 from faceau_gui.study.snapshot import Snapshot
-from tests.square_faces import SquareModels, add_images, analysed, cached, scene
+from tests.square_faces import SquareModels, add_images, analysed, cached, scene, track_boxes
 
 FRAMES, SIZE = 530, (72, 144)
 ANN = (30, 36, 36)

@@ -89,7 +89,8 @@ class FeatureBlock:
             with self.path.open("rb") as file, open_arrays(file) as arrays:
                 return [arrays[name] for name in names]
         except (OSError, ValueError, KeyError) as error:
-            self.path.unlink(missing_ok=True)
+            with suppress(OSError):  # the drive is read-only, or Windows has the file open
+                self.path.unlink()
             raise CacheMiss(f"{self.path}: the cached features are missing or damaged") from error
 
     def adopt(self, squares: NDArray[np.float32]) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from faceau_gui.media.crops import crop_face
+from faceau_gui.media.crops import Image, crop_face
 from faceau_gui.media.index import MediaIndex
 from faceau_gui.media.reader import open_reader
 from faceau_gui.progress import Progress
@@ -17,8 +17,6 @@ from faceau_gui.study.faces.following import boxes_job
 from faceau_gui.study.project import Study
 
 _MARGIN = np.array([1, 1, 1.15], np.float32)
-
-Image = NDArray[np.uint8]
 
 
 @dataclass(frozen=True)

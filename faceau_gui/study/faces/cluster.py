@@ -13,6 +13,7 @@ from faceau_gui.progress import Cancelled, Progress, silent
 from faceau_gui.store.records import Track
 from faceau_gui.study.faces.analysis import AnalysisJob, analyse
 from faceau_gui.study.faces.pretrained import ModelUnavailable, Pretrained
+from faceau_gui.study.log import log
 from faceau_gui.study.project import Study
 
 if TYPE_CHECKING:
@@ -39,8 +40,8 @@ class Turn:
         """Runs on the worker. Returns the arguments of each `Study.save_boxes`."""
         if not self.project.exists():
             raise ModelUnavailable(
-                f"A worker cannot see {self.project}. All workers need the project's folder and"
-                " the media at the same paths as here."
+                f"{self.project} cannot be seen. All workers need the project's folder and the"
+                " media at the same paths as this computer."
             )
         wanted = self.models, self.job.cache.encoder, self.device
         if getattr(_loaded, "wanted", None) != wanted:
@@ -72,6 +73,8 @@ def connected(address: str) -> Iterator["Client"]:
     except (OSError, ValueError) as error:
         raise FaceauError(f"No Dask scheduler answers at {address}: {error}") from error
     with client:
+        if not client.nthreads():
+            log.warning("The cluster at %s has no workers, so analysis waits for one", address)
         yield client
 
 
@@ -106,8 +109,8 @@ def analyse_on_cluster(
             track = running.pop(future)
             try:
                 done[track] = _keep(future, study, track, done[track])
-            except ModelUnavailable:
-                raise
+            except ModelUnavailable as error:
+                raise ModelUnavailable(f"On a worker: {error}") from error
             except FaceauError as error:
                 failures.append(str(error))
             else:

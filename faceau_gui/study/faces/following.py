@@ -44,13 +44,8 @@ def add_person(study: Study, track: Track, frame: int, box: ArrayLike, subject: 
     return added
 
 
-def track_boxes(study: Study, track: Track) -> NDArray[np.float32]:
-    """The steady box of every frame; NaN where the face is lost or not tracked yet."""
-    return boxes_job(study, track)()
-
-
 def boxes_job(study: Study, track: Track) -> Callable[[], NDArray[np.float32]]:
-    """`track_boxes`, as a job for any thread."""
+    """For any thread: each frame's steady box, or NaN where the face is lost or not tracked yet."""
     media, anchors = study.media_of(track), study.anchors(track.uuid)
     read = study.box_reader(track.uuid)
 
