@@ -67,5 +67,6 @@ def _cache_features(
         causes[:, : levels.shape[1]] *= 0.25
         causes[:, : levels.shape[1]] += levels[keyframes]
         grids = (causes @ looks).reshape(len(keyframes), GRID, GRID, -1)
-        thumbnails = np.full((len(keyframes), THUMBNAIL_SIZE, THUMBNAIL_SIZE), 128, np.uint8)
-        block.write(np.ones(len(levels), bool), keyframes, grids, thumbnails)
+        thumbnails = np.full((len(levels), THUMBNAIL_SIZE, THUMBNAIL_SIZE), 128, np.uint8)
+        squares = np.zeros((len(levels), 3), np.float32)
+        block.write(np.ones(len(levels), bool), keyframes, grids, thumbnails, squares)

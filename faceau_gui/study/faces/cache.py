@@ -43,17 +43,14 @@ class FeatureBlock:
         keyframes: NDArray[np.int64],
         grids: NDArray[np.float32],
         thumbnails: NDArray[np.uint8],
-        every_thumbnail: NDArray[np.uint8] | None = None,
-        squares: NDArray[np.float32] | None = None,
+        squares: NDArray[np.float32],
     ) -> None:
-        """`keyframes` counts from the block's start; `grids` and `thumbnails` have a row for each.
+        """`keyframes` counts from the block's start, and `grids` has a row for each.
 
-        The optional arrays have a row for every frame; `squares` are the boxes that were cropped.
+        The other arrays have a row for every frame; `squares` are the boxes that were cropped.
         """
         size = (MINIATURE_SIZE, MINIATURE_SIZE)
-        miniatures = np.zeros((len(has_face), *size), np.uint8)
-        for offset, face in enumerate(() if every_thumbnail is None else every_thumbnail):
-            miniatures[offset] = cv2.resize(face, size, interpolation=cv2.INTER_AREA)
+        miniatures = [cv2.resize(face, size, interpolation=cv2.INTER_AREA) for face in thumbnails]
         scales = np.maximum(np.abs(grids).max(-1, keepdims=True) / 127, 1e-6)
         with replacing(self.path) as draft:
             np.savez_compressed(
@@ -62,10 +59,10 @@ class FeatureBlock:
                 keyframes=keyframes + self.first,
                 grids=np.round(grids / scales).astype(np.int8),
                 scales=scales,
-                thumbnails=thumbnails,
+                thumbnails=thumbnails[keyframes],
                 # Differences between frames, modulo 256, compress far better than the frames.
                 steps=np.diff(miniatures, axis=0, prepend=np.uint8(0)),
-                squares=np.zeros((0, 3), np.float32) if squares is None else squares,
+                squares=squares,
             )
 
     def derived(

@@ -59,9 +59,8 @@ class BlockEmbedding:
         for number, future in enumerate(self._grids):
             report(number / len(self._grids))
             grids.append(future.result())
-        keyframes, faces = np.array(self._keyframes, np.int64), self._thumbnails
-        arrays = keyframes, np.concatenate(grids), faces[keyframes], faces, self.squares
-        target.write(self._has_face, *arrays)
+        keyframes, features = np.array(self._keyframes, np.int64), np.concatenate(grids)
+        target.write(self._has_face, keyframes, features, self._thumbnails, self.squares)
 
     def _embed_piece(self) -> None:
         chosen = list(self._crops)
