@@ -13,6 +13,7 @@ from faceau_gui.formats.entries import Layout
 from faceau_gui.formats.table import Table, from_text
 
 OPENFACE = "OpenFace"
+PY_FEAT_COLUMNS = ("facerectx", "facescore", "input")
 _AU = re.compile(r"au ?0*(\d{1,3})(?: ([rc]))?")
 _OPENFACE_TOP = 5
 _OPENFACE_PRESENT = 1  # a trace, for an AU whose presence column was trimmed away
@@ -40,7 +41,7 @@ def is_openface_header(keys: list[str]) -> bool:
 
 
 def is_py_feat_header(keys: list[str]) -> bool:
-    return has_aus(keys) and any(key in keys for key in ("facerectx", "facescore", "input"))
+    return has_aus(keys) and any(key in keys for key in PY_FEAT_COLUMNS)
 
 
 def has_aus(keys: list[str]) -> bool:

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import SIDES
 from faceau_gui.facs.labels import ABSENT, CELLS, PRESENT, UNKNOWN, Cells
+from faceau_gui.formats.detectors import PY_FEAT_COLUMNS
 from faceau_gui.formats.table import MISSING, Chunk, Table, as_text, from_text, write_table
 
 _KEYS = ("media", "frame", "time", "subject")
 _AU_COLUMN = re.compile(r"au[ _]?0*(\d{1,3})(?:[ _](side|p|suggested|r|c))?", re.ASCII)
 _CODER_COLUMNS = ("coder", "rater", "annotator")
-_PY_FEAT_COLUMNS = ("facerectx", "facescore", "input")
 # R writes frame 100000 as 1e+05. A spreadsheet's 1.23E+05 has lost digits, so it does not match.
 _FRAME = re.compile(r"(\d{1,15})(?:[.,]0|\.00)?|(\d[eE]\+0\d)", re.ASCII)
 # R, pandas and spreadsheets have their own spellings of 0 and 1.
@@ -140,7 +140,7 @@ def _columns(path: str, header: list[str]) -> tuple[dict[str, int], list[str]]:
     for index, title in enumerate(header):
         name = title.lower()
         au = _AU_COLUMN.fullmatch(name)
-        if name in _PY_FEAT_COLUMNS or (au and au[2] not in (None, "side")):
+        if name in PY_FEAT_COLUMNS or (au and au[2] not in (None, "side")):
             raise FaceauError(
                 f"{path}: column {title} shows that this is a model's output,"
                 " which cannot be imported as a person's codes"

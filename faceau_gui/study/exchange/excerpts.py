@@ -34,8 +34,6 @@ def export_event(
 ) -> None:
     """A clip for `.mp4`, with `margin` seconds on either side; a strip for `.png` or `.svg`."""
     refuse_to_overwrite(study, path)
-    if not margin >= 0:
-        raise FaceauError(f"The margin must be 0 seconds or more, not {margin}")
     is_clip = check_suffix(path, ".mp4") == ".mp4"
     media = study.media_of(study.get(Track, event.track))
     if is_clip and media.stills:

@@ -10,9 +10,10 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 
 from faceau_gui.errors import FaceauError
+from faceau_gui.media.crops import Image
 from faceau_gui.progress import Progress
 from faceau_gui.store.records import Track
-from faceau_gui.study.faces.clips import FrameSource, Image
+from faceau_gui.study.faces.clips import FrameSource
 from faceau_gui.study.model.queries import Query
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import TwoLines, to_image, tooltip
