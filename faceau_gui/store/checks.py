@@ -1,11 +1,13 @@
 """A project file may come from anyone, so it is checked before anything is built on it."""
 
 import io
+import json
 import os
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +22,7 @@ from faceau_gui.facs.codes import HIGHEST_AU, INTENSITIES, SIDES
 from faceau_gui.facs.spans import UNGRADED
 from faceau_gui.store import schema
 from faceau_gui.store.connection import Damaged
-from faceau_gui.store.records import Conflict, MachineTrack, Merge, Setting
+from faceau_gui.store.records import Conflict, MachineTrack, Media, Merge, Record, Setting
 
 _BYTES_A_FRAME, _BLOCK_BYTES = 128, 2**16  # well above what is stored
 _STORED_AS = {sa.Integer: "integer", sa.Boolean: "integer", sa.Float: "real"}
@@ -80,21 +82,27 @@ def check_structure(connection: sa.Connection, path: Path) -> None:
 
 def check_rows(connection: sa.Connection, path: Path) -> None:
     for table in (*schema.RECORD_TABLES.values(), schema.face_block):
-        if problem := _bad_row(connection, table):
+        if (row := connection.exec_driver_sql(_bad_rows(table)).scalar()) is not None:
+            problem = f"row {row} of its {table.name} table holds an impossible value"
             raise Damaged(path, f"the file is damaged: {problem}")
 
 
-def check_new_media(connection: sa.Connection, path: Path) -> None:
-    """What is saved must open again."""
-    if _bad_row(connection, schema.media):
-        raise FaceauError(f"{path}: the media's size, length or frame rate is beyond the limits")
+def check_written(connection: sa.Connection, records: Sequence[Record], path: Path) -> None:
+    """What is saved must open again, or one bad edit would lock every code away."""
+    for kind in set(map(type, records)):
+        table, own = schema.RECORD_TABLES[kind], [r for r in records if type(r) is kind]
+        query = f"{_bad_rows(table)} AND uuid IN (SELECT value FROM json_each(?))"
+        uuids = json.dumps([record.uuid for record in own])
+        if connection.exec_driver_sql(query, (uuids,)).first() or not all(map(_well_formed, own)):
+            what = "the media's size, length or frame rate" if kind is Media else "a value in it"
+            raise FaceauError(f"{path}: this edit is refused, as {what} is beyond the limits")
 
 
 def check_values(records: Sequence[Any], path: Path) -> None:
     """What SQL cannot see: the shape of the JSON in these records."""
     with parsing(path):
         for record in records:
-            if not _is_well_formed(record):
+            if not _well_formed(record):
                 raise ValueError(type(record).__name__)
 
 
@@ -133,13 +141,11 @@ def _unpacked(packed: bytes, most_bytes: int) -> dict[str, NDArray[Any]]:
         return dict(arrays)
 
 
-def _bad_row(connection: sa.Connection, table: sa.Table) -> str | None:
+@cache
+def _bad_rows(table: sa.Table) -> str:
     rules = [*_type_rules(table), *_RULES.get(table.name, ())]
     holds = " AND ".join(f"({rule})" for rule in rules)
-    query = f'SELECT rowid FROM "{table.name}" WHERE ({holds}) IS NOT 1 LIMIT 1'
-    if (row := connection.exec_driver_sql(query).scalar()) is not None:
-        return f"row {row} of its {table.name} table holds an impossible value"
-    return None
+    return f'SELECT rowid FROM "{table.name}" WHERE ({holds}) IS NOT 1'
 
 
 def _type_rules(table: sa.Table) -> Iterator[str]:
@@ -152,7 +158,7 @@ def _type_rules(table: sa.Table) -> Iterator[str]:
             yield f"{name} IS NULL OR {rule}" if column.nullable else rule
 
 
-def _is_well_formed(record: Any) -> bool:
+def _well_formed(record: Any) -> bool:
     match record:
         case Setting(name="exclusive"):
             return all(list(map(type, pair)) == [int, int] for pair in record.value)

@@ -45,6 +45,7 @@ def connect(path: Path, *, writable: bool, foreign_keys: bool = True) -> sa.Engi
         connection = sqlite3.connect(path, isolation_level=None, timeout=10)
         # The default rollback journal stays: WAL fails on network drives.
         connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA fullfsync = ON")  # macOS's plain sync stops at the drive's cache
         connection.execute(f"PRAGMA foreign_keys = {foreign_keys}")
         connection.execute(f"PRAGMA query_only = {not writable}")
         connection.execute("PRAGMA trusted_schema = OFF")

@@ -1,31 +1,29 @@
 """Reading and writing one project file."""
 
 import io
-import json
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
-from datetime import UTC, datetime
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
-from sqlalchemy.dialects.sqlite import insert
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.facs.spans import Origin, Span, State, new_uuid
-from faceau_gui.store import checks, schema
+from faceau_gui.facs.spans import Origin, Span, State
+from faceau_gui.store import checks, rows, schema
 from faceau_gui.store.backups import back_up_if_due
 from faceau_gui.store.connection import Damaged, connect, no_project, transaction
 from faceau_gui.store.lock import WriterLock
 from faceau_gui.store.records import Change, FaceBlock, Media, Record
 
 _HEAD = "SELECT uuid FROM edit ORDER BY number DESC LIMIT 1"
+_CHANGES = "SELECT edit, kind, before, after FROM change"
 # Codes are nearly all of a project's rows, so they are read without SQLAlchemy's conversions.
-_SPANS = f"SELECT {', '.join(field.name for field in fields(Span))} FROM span ORDER BY rowid"
+_SPANS = f"SELECT {', '.join(rows.field_names(Span))} FROM span ORDER BY rowid"
 _STATES, _ORIGINS = {str(state): state for state in State}, {str(each): each for each in Origin}
 
 
@@ -35,13 +33,6 @@ class StoredFrames:
 
     arrays: Mapping[str, NDArray[Any]]
     files: Sequence[str]
-
-
-@dataclass(frozen=True)
-class LoggedEdit:
-    uuid: str
-    time: str
-    changes: list[Change]
 
 
 class ProjectFile:
@@ -80,22 +71,22 @@ class ProjectFile:
         with checks.parsing(self.path), transaction(self._reading, self.path) as connection:
             checks.check_rows(connection, self.path)
             self._head = connection.exec_driver_sql(_HEAD).scalar()
-            rows = {
+            found = {
                 kind: connection.execute(
-                    sa.select(*(table.c[f.name] for f in fields(kind))).order_by(sa.text("rowid"))
+                    sa.select(table.c[*rows.field_names(kind)]).order_by(sa.text("rowid"))
                 ).all()
                 for kind, table in tables.items()
                 if kind is not Span
             }
             codes = connection.exec_driver_sql(_SPANS).cursor.fetchall()
         # Outside the transaction, since a reader holds up the writer's edits.
-        blocks = [FaceBlock(*row) for row in rows.pop(FaceBlock)]
+        blocks = [FaceBlock(*row) for row in found.pop(FaceBlock)]
         with checks.parsing(self.path):
             spans = [
                 Span(t, c, au, a, b, _STATES[state], _ORIGINS[origin], *rest)
                 for t, c, au, a, b, state, origin, *rest in codes
             ]
-        records = [kind(*row) for kind, found in rows.items() for row in found]
+        records = [kind(*row) for kind, own in found.items() for row in own]
         checks.check_values(records, self.path)
         return records + spans, blocks
 
@@ -116,30 +107,23 @@ class ProjectFile:
                 self._shelved[media] = (
                     connection.execute(gone.returning(schema.frames)).one()._asdict()
                 )
-            _apply(connection, changes)
+            rows.apply(connection, changes)
             for media, stored in (frames or {}).items():
                 row = {"media": media, "arrays": _pack(stored.arrays), "files": list(stored.files)}
                 connection.execute(schema.frames.insert(), row)
             for media in (c.record.uuid for c in of_media if reverts and c.before is None):
                 connection.execute(schema.frames.insert(), self._shelved[media])
-            if of_media:
-                checks.check_new_media(connection, self.path)
-            uuid = _log(connection, description, changes, coder, self._head, reverts)
+            checks.check_written(connection, [c.after for c in changes if c.after], self.path)
+            uuid = rows.log(connection, description, changes, coder, self._head, reverts)
         self._head = uuid
         return uuid
 
-    def log(self) -> list[LoggedEdit]:
+    def log(self) -> list[rows.LoggedEdit]:
         """Every edit, oldest first."""
-        kinds = {table.name: kind for kind, table in schema.RECORD_TABLES.items()}
         with transaction(self._reading, self.path) as connection:
-            heads = connection.exec_driver_sql("SELECT uuid, time FROM edit ORDER BY number").all()
-            rows = connection.exec_driver_sql("SELECT edit, kind, before, after FROM change").all()
-        edits = {uuid: LoggedEdit(uuid, time, []) for uuid, time in heads}
-        with checks.parsing(self.path):
-            for edit, kind, *texts in rows:
-                states = (text and from_row(kinds[kind], json.loads(text)) for text in texts)
-                edits[edit].changes.append(Change(*states))
-        return list(edits.values())
+            edits = connection.exec_driver_sql("SELECT uuid, time FROM edit ORDER BY number").all()
+            changes = connection.exec_driver_sql(_CHANGES).all()
+        return rows.read_log(edits, changes, self.path)
 
     def frames(self, media: str) -> StoredFrames:
         query = sa.select(schema.frames, schema.media.c.frame_count).join(schema.media)
@@ -159,7 +143,7 @@ class ProjectFile:
     ) -> FaceBlock:
         block = FaceBlock.of(track, first, finder, boxes, stamp)
         with transaction(self._writing, self.path) as connection:
-            row = _as_row(block) | {"arrays": _pack({"boxes": boxes})}
+            row = rows.as_row(block) | {"arrays": _pack({"boxes": boxes})}
             connection.execute(schema.face_block.insert().prefix_with("OR REPLACE"), row)
         return block
 
@@ -221,64 +205,6 @@ class ProjectFile:
             if is_new:
                 self.path.unlink(missing_ok=True)
             raise
-
-
-def _apply(connection: sa.Connection, changes: Sequence[Change]) -> None:
-    for kind, table in reversed(schema.RECORD_TABLES.items()):
-        gone = [{"gone": c.record.uuid} for c in changes if type(c.before) is kind and not c.after]
-        if gone:
-            connection.execute(table.delete().where(table.c.uuid == sa.bindparam("gone")), gone)
-    for kind, table in schema.RECORD_TABLES.items():
-        if rows := [_as_row(change.after) for change in changes if type(change.after) is kind]:
-            new = insert(table)
-            upsert = new.on_conflict_do_update(["uuid"], set_=dict(new.excluded.items()))
-            connection.execute(upsert, rows)
-
-
-def _log(
-    connection: sa.Connection,
-    description: str,
-    changes: Sequence[Change],
-    coder: str | None,
-    parent: str | None,
-    reverts: str | None,
-) -> str:
-    last = connection.exec_driver_sql("SELECT max(number) FROM edit").scalar()
-    uuid = new_uuid()
-    edit = {
-        "uuid": uuid,
-        "number": (last or 0) + 1,
-        "parent": parent,
-        "reverts": reverts,
-        "coder": coder,
-        "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
-        "description": description,
-    }
-    connection.execute(schema.edit.insert(), edit)
-    rows = [
-        {
-            "edit": uuid,
-            "record": change.record.uuid,
-            "kind": schema.RECORD_TABLES[type(change.record)].name,
-            "before": change.before and _as_row(change.before),
-            "after": change.after and _as_row(change.after),
-        }
-        for change in changes
-    ]
-    if rows:
-        connection.execute(schema.change.insert(), rows)
-    return uuid
-
-
-def from_row(kind: Any, row: Mapping[str, Any]) -> Any:
-    """The record whose fields were kept as JSON."""
-    if kind is Span:
-        row = {**row, "state": State(row["state"]), "origin": Origin(row["origin"])}
-    return kind(**row)
-
-
-def _as_row(record: Any) -> dict[str, Any]:
-    return {field.name: getattr(record, field.name) for field in fields(record)}
 
 
 def _pack(arrays: Mapping[str, NDArray[Any]]) -> bytes:

@@ -66,6 +66,14 @@ def test_a_full_disk_changes_neither_memory_nor_file(study):
     assert drawn(lane) == "0.111....."
 
 
+@pytest.mark.parametrize("fields", [{"last": 10}, {"intensity": "AB"}, {"side": "LR"}])
+def test_an_edit_that_would_not_open_again_is_not_saved(study, fields):
+    with pytest.raises(FaceauError, match=r"this edit is refused.*Not saved: Alter"):
+        study.alter("Alter", lane_of(study).spans[0], **fields)
+    with Study(study.path, writable=False) as reader:
+        assert reader.spans(study.tracks[0].uuid) == list(lane_of(study).spans)
+
+
 def test_a_file_moved_while_open_is_reported_and_not_replaced_by_an_empty_one(study):
     moved = study.path.rename(study.path.with_name("elsewhere"))
     with pytest.raises(FaceauError, match="moved or deleted"):

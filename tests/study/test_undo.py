@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Origin, Span, State
-from faceau_gui.store import project_file
+from faceau_gui.store import rows
 from faceau_gui.store.backups import back_up
 from faceau_gui.store.records import Change, Coder
 from faceau_gui.store.restoring import restore
@@ -112,7 +112,7 @@ class Coding(RuleBasedStateMachine):
     @rule()
     def fail_halfway_through_a_save(self):
         before = self.state()
-        failing = patch.object(project_file, "_log", side_effect=FaceauError("the disk is full"))
+        failing = patch.object(rows, "log", side_effect=FaceauError("the disk is full"))
         with failing, pytest.raises(FaceauError, match="Not saved: Undo"):
             self.study.undo()
         assert self.state() == before

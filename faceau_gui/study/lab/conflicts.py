@@ -7,8 +7,8 @@ from itertools import groupby
 from faceau_gui.facs.notation import Term
 from faceau_gui.facs.spans import Span, State, Stretch, in_order, new_uuid
 from faceau_gui.facs.versions import around, replaced, within
-from faceau_gui.store.project_file import from_row
 from faceau_gui.store.records import Change, Coder, Conflict, Track
+from faceau_gui.store.rows import from_row
 from faceau_gui.study.lab.history import LaneKey
 from faceau_gui.study.names import counted
 from faceau_gui.study.project import Study, differences

@@ -9,8 +9,8 @@ import numpy as np
 
 from faceau_gui.facs.spans import Origin, Span
 from faceau_gui.facs.versions import Mask, Signature, mark
-from faceau_gui.store.project_file import LoggedEdit
 from faceau_gui.store.records import Change, Conflict, Merge, Record
+from faceau_gui.store.rows import LoggedEdit
 from faceau_gui.study.project import Study
 
 

@@ -1,0 +1,101 @@
+"""Records as rows of their tables, and edits as rows of the log."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.sqlite import insert
+
+from faceau_gui.facs.spans import Origin, Span, State, new_uuid
+from faceau_gui.store import checks, schema
+from faceau_gui.store.records import Change
+
+
+@dataclass(frozen=True)
+class LoggedEdit:
+    uuid: str
+    time: str
+    changes: list[Change]
+
+
+@cache
+def field_names(kind: Any) -> list[str]:
+    return [field.name for field in fields(kind)]
+
+
+def as_row(record: Any) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in field_names(record.__class__)}
+
+
+def from_row(kind: Any, row: Mapping[str, Any]) -> Any:
+    """The record whose fields were kept as JSON."""
+    if kind is Span:
+        row = {**row, "state": State(row["state"]), "origin": Origin(row["origin"])}
+    return kind(**row)
+
+
+def apply(connection: sa.Connection, changes: Sequence[Change]) -> None:
+    for kind, table in reversed(schema.RECORD_TABLES.items()):
+        gone = [{"gone": c.record.uuid} for c in changes if type(c.before) is kind and not c.after]
+        if gone:
+            connection.execute(table.delete().where(table.c.uuid == sa.bindparam("gone")), gone)
+    for kind, table in schema.RECORD_TABLES.items():
+        if rows := [as_row(change.after) for change in changes if type(change.after) is kind]:
+            connection.execute(_upsert(table), rows)
+
+
+def log(
+    connection: sa.Connection,
+    description: str,
+    changes: Sequence[Change],
+    coder: str | None,
+    parent: str | None,
+    reverts: str | None,
+) -> str:
+    last = connection.exec_driver_sql("SELECT max(number) FROM edit").scalar()
+    uuid = new_uuid()
+    edit = {
+        "uuid": uuid,
+        "number": (last or 0) + 1,
+        "parent": parent,
+        "reverts": reverts,
+        "coder": coder,
+        "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
+        "description": description,
+    }
+    connection.execute(schema.edit.insert(), edit)
+    rows = [
+        {
+            "edit": uuid,
+            "record": change.record.uuid,
+            "kind": schema.RECORD_TABLES[type(change.record)].name,
+            "before": change.before and as_row(change.before),
+            "after": change.after and as_row(change.after),
+        }
+        for change in changes
+    ]
+    if rows:
+        connection.execute(schema.change.insert(), rows)
+    return uuid
+
+
+def read_log(edits: Sequence[Any], changes: Sequence[Any], path: Path) -> list[LoggedEdit]:
+    """From rows of (uuid, time), and of (edit, kind, before, after)."""
+    kinds = {table.name: kind for kind, table in schema.RECORD_TABLES.items()}
+    logged = {uuid: LoggedEdit(uuid, time, []) for uuid, time in edits}
+    with checks.parsing(path):
+        for edit, kind, *texts in changes:
+            states = (text and from_row(kinds[kind], json.loads(text)) for text in texts)
+            logged[edit].changes.append(Change(*states))
+    return list(logged.values())
+
+
+@cache
+def _upsert(table: sa.Table) -> sa.Insert:
+    new = insert(table)
+    return new.on_conflict_do_update(["uuid"], set_=dict(new.excluded.items()))
