@@ -33,6 +33,7 @@ class TrackSnapshot:
     blocks: Sequence[FeatureBlock]  # some may not be in the cache yet
     skips: Sequence[Skip] = ()
     machine: Sequence[MachineTrack] = ()
+    added: int = 0  # how many tracks the study had before this one
 
     @classmethod
     def of(cls, study: Study, tracks: Iterable[Track]) -> list["TrackSnapshot"]:
@@ -44,6 +45,7 @@ class TrackSnapshot:
         machine = defaultdict(list)
         for output in sorted(study.all(MachineTrack), key=lambda output: output.tool):
             machine[output.track].append(output)
+        added = {track.uuid: number for number, track in enumerate(study.all(Track))}
         return [
             cls(
                 track,
@@ -53,6 +55,7 @@ class TrackSnapshot:
                 study.feature_blocks(track.uuid),
                 skips[track.uuid],
                 machine[track.uuid],
+                added[track.uuid],
             )
             for track in tracks
         ]

@@ -88,3 +88,26 @@ def test_a_cache_that_goes_while_in_use_is_reported_and_then_left_out(tmp_path):
     with pytest.raises(CacheMiss):
         found.regions[:]
     assert features(snapshot, bank).keyframes[0] == 550
+
+
+def test_a_track_that_is_removed_and_brought_back_waits_for_its_analysis(tmp_path):
+    kept, gone = (cached_track(tmp_path, number, acting(20, number)) for number in (0, 1))
+    bank = FeatureBank("dinov2")
+    assert len(bank.features(snapshot_of(kept, gone), silent)) == 2
+    shutil.rmtree(tmp_path / "1")
+    bank.features(snapshot_of(replace(kept, blocks=[])), silent)
+    assert list(bank.features(snapshot_of(kept, gone), silent)) == ["track0"]
+
+
+def test_one_more_video_in_a_large_study_is_the_only_one_read(tmp_path, reads, monkeypatch):
+    monkeypatch.setattr(spaces, "_FEW_TRACKS", 8)
+    monkeypatch.setattr(spaces, "_SAMPLE_BLOCKS", 4)
+    items = [replace(cached_track(tmp_path, n, acting(4, n)), added=n) for n in range(10)]
+    bank = FeatureBank("dinov2")
+    features(snapshot_of(*items[:8]), bank)
+    reads.clear()
+    grown = snapshot_of(items[8], *items[:8])  # its name comes first
+    found = features(grown, bank).regions[:]
+    assert len(reads) == 1
+    np.testing.assert_array_equal(found, features(grown).regions[:])
+    assert not np.array_equal(found, features(snapshot_of(*items), bank).regions[:])

@@ -13,7 +13,7 @@ from faceau_gui.learning.network import Network, pretrain
 from faceau_gui.learning.recipe import DIMENSIONS
 from faceau_gui.learning.saved import SavedModel
 from faceau_gui.progress import Progress
-from faceau_gui.study.faces.cache import FeatureBlock
+from faceau_gui.study.faces.cache import CacheMiss, FeatureBlock
 from faceau_gui.study.model.reduced import Memory, Reducer, StoredRows
 from faceau_gui.study.model.spaces import ASYMMETRY_DIMENSIONS, Spaces, draw_sample, key_of
 from faceau_gui.study.snapshot import Snapshot, TrackSnapshot
@@ -24,6 +24,7 @@ _NEW_SHARE = 1 / 3
 _REGIONS, _ASYMMETRY = slice(0, DIMENSIONS), slice(DIMENSIONS, DIMENSIONS + ASYMMETRY_DIMENSIONS)
 
 Blocks = list[FeatureBlock]
+_Cached = tuple[TrackSnapshot, Blocks]
 
 
 @dataclass(frozen=True)
@@ -50,13 +51,29 @@ class FeatureBank:
     def features(self, snapshot: Snapshot, progress: Progress) -> dict[str, TrackFeatures]:
         """The tracks that have a face in the cache. Only new blocks are read."""
         if self._memory.missed:
-            self._tracks, self._memory = {}, Memory()
+            self._forget()
+        try:
+            return self._features(snapshot, progress)
+        except CacheMiss:
+            self._forget()
+            raise
+
+    @property
+    def projection(self) -> Array:
+        assert self._spaces
+        return self._spaces.regions.projection_.numpy()
+
+    def _features(self, snapshot: Snapshot, progress: Progress) -> dict[str, TrackFeatures]:
+        # Removing media deletes its blocks, and undoing that brings back only their names.
+        for removed in self._tracks.keys() - {item.track.uuid for item in snapshot.tracks}:
+            del self._tracks[removed]
         cached = [(item, self._cached_blocks(item)) for item in snapshot.tracks]
         blocks = [(item.track.subject, found) for item, found in cached if found]
         done = all(len(found) == item.block_count for item, found in cached)
         if (blocks, done) != self._settled_for:
             path = snapshot.cache / "spaces" if snapshot.cache else None
-            self._use(self._chosen_spaces(blocks, done, path, progress), progress)
+            analysed = [(item, found) for item, found in cached if found]
+            self._use(self._chosen_spaces(analysed, done, path, progress), progress)
             self._settled_for = blocks, done
         features = {}
         for done_tracks, (item, found) in enumerate(cached):
@@ -65,21 +82,18 @@ class FeatureBank:
                 features[item.track.uuid] = self._extended(item, found, progress)
         return {track: found for track, found in features.items() if len(found.keyframes)}
 
-    @property
-    def projection(self) -> Array:
-        assert self._spaces
-        return self._spaces.regions.projection_.numpy()
+    def _forget(self) -> None:
+        self._tracks, self._memory = {}, Memory()
 
     def _chosen_spaces(
-        self, tracks: list[tuple[str, Blocks]], done: bool, path: Path | None, progress: Progress
+        self, tracks: list[_Cached], done: bool, path: Path | None, progress: Progress
     ) -> Spaces | None:
         known = self._spaces or (Spaces.load(path) if path else None)
-        blocks = [(subject, block) for subject, own in tracks for block in own]
         folders = [(own[0].path.parent.name, own) for _, own in tracks]
         seen = frozenset(f"{folder}/{b.path.name}" for folder, own in folders for b in own)
         if known and not done and len(seen - known.seen) <= _NEW_SHARE * len(seen):
             return known
-        sample = draw_sample(blocks)
+        sample = draw_sample(tracks)
         if known and known.key == key_of(sample):
             return known
         spaces = Spaces.fit(sample, seen, self.encoder, progress)
@@ -92,7 +106,8 @@ class FeatureBank:
             return
         paper = self.encoder == "paper"
         self.network = pretrain(spaces.faces, progress=progress) if spaces and paper else None
-        self._spaces, self._tracks, self._memory = spaces, {}, Memory()
+        self._spaces = spaces
+        self._forget()
         self._reducers = [Reducer("reduced", [spaces.regions, spaces.asymmetry])] if spaces else []
         if self.starter:
             borrowed = RegionSpace()

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,10 +18,12 @@ from faceau_gui.progress import Progress
 from faceau_gui.study.faces.cache import FeatureBlock
 from faceau_gui.study.model.reduced import identity
 from faceau_gui.study.model.sealed import read_sealed, write_sealed
+from faceau_gui.study.snapshot import TrackSnapshot
 
 ASYMMETRY_DIMENSIONS = 24
 _SAMPLE_FRAMES = 1500
 _SAMPLE_BLOCKS = 200
+_FEW_TRACKS = 16
 # The number must change when the way of fitting does.
 _FORMAT = f"spaces 1 {DIMENSIONS} {ASYMMETRY_DIMENSIONS} {REGION_ROWS} {_SAMPLE_FRAMES}"
 
@@ -84,8 +87,15 @@ class Spaces:
         write_sealed(path, _FORMAT, content.getvalue())
 
 
-def draw_sample(blocks: Sample) -> Sample:
-    blocks = [(subject, block) for subject, block in blocks if block.has_faces]
+def draw_sample(tracks: Sequence[tuple[TrackSnapshot, list[FeatureBlock]]]) -> Sample:
+    """A new sample means reducing the whole cache again, so that of a large study changes in steps.
+
+    It comes from the first 16, 20, 24, 28, 32, 40, 48 … tracks to have been added.
+    """
+    if len(tracks) >= _FEW_TRACKS and sum(len(own) for _, own in tracks) > _SAMPLE_BLOCKS:
+        step = 2 ** (len(tracks).bit_length() - 3)
+        tracks = sorted(tracks, key=lambda track: track[0].added)[: len(tracks) // step * step]
+    blocks = [(item.track.subject, b) for item, own in tracks for b in own if b.has_faces]
     return [blocks[index] for index in evenly(np.arange(len(blocks)), _SAMPLE_BLOCKS)]
 
 
