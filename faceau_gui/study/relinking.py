@@ -51,6 +51,8 @@ def search(study: Study, folder: Path, progress: Progress = silent) -> Search:
     names = {Path(media.relative_path).name for media in wanted.values()}
     # Most files keep their names, so a large drive need not be read.
     places = sorted(_places(folder, progress) if wanted else (), key=lambda p: p.name not in names)
+    # On Unix, closing the project's file would drop the locks of an edit that is being saved.
+    places = [place for place in places if place.name != study.path.name]
     stored = {m: study.frame_index(m).files for m in wanted.values() if m.kind != "video"}
     found = []
     for done, place in enumerate(places):
