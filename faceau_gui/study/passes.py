@@ -115,11 +115,14 @@ def answer_many(
     unknown = cache(lambda lane: lane.unknown((0, study.media_of(lane.track).frame_count - 1)))
     for track, suggestion in answers:
         lane = Lane(study, track, coder, suggestion.au)
-        stretch = suggestion.first, suggestion.last
-        absent, free = lane.span(stretch, State.ABSENT, Origin.ASSISTED), unknown(lane)
+        stretch, free = (suggestion.first, suggestion.last), unknown(lane)
         place = bisect_left(free, suggestion.first, key=lambda gap: gap[1])
         if place < len(free) and free[place][0] <= suggestion.last:
-            new[lane].append(_event(lane, suggestion, origin) if accept else absent)
+            new[lane].append(
+                _event(lane, suggestion, origin)
+                if accept
+                else lane.span(stretch, State.ABSENT, Origin.ASSISTED)
+            )
     count = sum(map(len, new.values()))
     verb = "Accept" if accept else "Reject"
     save_lanes(f"{verb} {count} suggested", {lane: lane.filled(s) for lane, s in new.items()})
