@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.hard_study import hard_project
 from faceau_gui.study.accuracy.simulation import simulate
 from faceau_gui.study.accuracy.simulation_coder import COSTS, actions
-from faceau_gui.study.accuracy.simulation_study import hard_project
 from faceau_gui.study.batch import analyse_tracks
 from faceau_gui.study.model.training import Trainer
 from faceau_gui.study.project import Study
