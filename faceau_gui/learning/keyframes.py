@@ -6,11 +6,11 @@ from numpy.typing import NDArray
 
 from faceau_gui.facs.labels import runs
 
-TOLERANCE = 0.17
+TOLERANCE = 0.2
 """The largest error allowed in any small patch, as a share of the face's contrast."""
-GHOSTING = 0.2
-"""A cross-fade shows a moving edge twice, though its features move smoothly. So this share of a
-patch's change from one keyframe to the next is forgiven. A blink between them gets none."""
+GHOSTING = 0.75
+"""A cross-fade shows a moving head twice, though its features move smoothly. So this share of the
+whole face's mean change between two keyframes is forgiven. A blink alone earns next to nothing."""
 LONGEST_GAP = 16
 _PATCH = 4
 _LEAST_CONTRAST = 10.0
@@ -32,7 +32,7 @@ def select_keyframes(thumbnails: NDArray[np.uint8], has_face: NDArray[np.bool_])
         share = np.linspace(0, 1, last - first + 1, dtype=np.float32)[1:-1, None, None]
         change = faces[last] - faces[first]
         error = faces[first] + share * change - faces[first + 1 : last]
-        worst = (_patch_sizes(error) - GHOSTING * _patch_sizes(change[None])).max((1, 2))
+        worst = _patch_sizes(error).max((1, 2)) - GHOSTING * np.abs(change).mean()
         if worst.max() > TOLERANCE * max(float(faces[first].std()), _LEAST_CONTRAST):
             split = first + 1 + int(worst.argmax())
         elif last - first > LONGEST_GAP:

@@ -19,7 +19,7 @@ BETAS = {"centred": (0.0, 0.15, 0.5), "paper": (0.15, 0.5), "off": (0.0,)}
 """The values of β that are tried for each form of the prior."""
 
 _WORTHWHILE = 0.97  # a larger β must cut the held-out loss to this share
-_MOST_DRIFT = 0.1  # in the number of frames that an AU is found on, against the smallest β
+_MOST_DRIFT = 0.05  # in the number of frames that an AU is found on, against the smallest β
 _FEW_EXAMPLES = 400
 _PRIOR_SAMPLE = 600
 

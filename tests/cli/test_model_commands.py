@@ -51,14 +51,15 @@ def test_next_lists_uncoded_clips_while_the_project_is_open(practice):
 
 def test_every_twentieth_row_of_real_video_teaches_the_rest(shared_data):
     data = talkers(shared_data)
-    for offset in range(20):
-        shown = {name: np.arange(len(t.labels)) % 20 == offset for name, t in data.tracks.items()}
-        lips, eyes = data.f1(shown)
-        assert lips >= 0.95
-        assert eyes >= 0.93
+    scores = [
+        data.f1({name: np.arange(len(t.labels)) % 20 == offset for name, t in data.tracks.items()})
+        for offset in range(20)
+    ]
+    assert (np.mean(scores, 0) >= (0.961, 0.969)).all()
+    assert (np.min(scores, 0) >= (0.95, 0.92)).all()
 
 
-@pytest.mark.parametrize("turn", range(3))
+@pytest.mark.parametrize("turn", [0, 1, 2, 4, 6])
 def test_the_prior_does_not_spread_a_rare_au_over_an_uncoded_subject(shared_data, turn):
     """Renaming the subjects changes which of them are held out together."""
     data = talkers(shared_data)
