@@ -30,6 +30,8 @@ class Anchors:
         return before[-1] if before else self.person
 
     def stamp(self, first: int) -> int:
+        if not self.all:
+            return 0
         used = filter(None, [self.leading_to(first), *self.within(first)])
         values = np.array([(a.frame, a.x, a.y, a.side, a.whole) for a in used], "<f8")
         return 1 + zlib.crc32(values.tobytes()) % _LARGEST_STAMP if len(values) else 0

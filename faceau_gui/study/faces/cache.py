@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -141,13 +142,15 @@ class Cache:
         checksums = [near.checksum for near in boxes[max(0, number - 1) : number + 2]]
         name = f"{number}-{zlib.crc32(str(checksums).encode()):08x}.npz"
         block = boxes[number]
-        folder = self._track_folder(track, self.encoder)
+        folder = _track_folder(self.folder, track, self.encoder)
         return FeatureBlock(folder / name, block.first, block.faces > 0)
 
     def forget(self, track: str) -> None:
         for encoder in RECIPES:
-            shutil.rmtree(self._track_folder(track, encoder), ignore_errors=True)
+            shutil.rmtree(_track_folder(self.folder, track, encoder), ignore_errors=True)
 
-    def _track_folder(self, track: str, encoder: str) -> Path:
-        # A project file may come from anyone, so its text never goes into a path as it is.
-        return self.folder / RECIPES[encoder].name / f"{int(track, 16):032x}"
+
+@cache
+def _track_folder(folder: Path, track: str, encoder: str) -> Path:
+    # A project file may come from anyone, so its text never goes into a path as it is.
+    return folder / RECIPES[encoder].name / f"{int(track, 16):032x}"
