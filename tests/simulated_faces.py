@@ -8,10 +8,14 @@ import numpy as np
 from faceau_gui.facs.codes import action_unit
 from faceau_gui.facs.labels import runs
 from faceau_gui.facs.spans import Origin, Span, State
+from faceau_gui.learning.decoding import Prediction
 from faceau_gui.learning.examples import TrackData, TrackFeatures
+from faceau_gui.learning.inference import logit
 from faceau_gui.learning.recipe import GRID, LAYER_CHANNELS, REGION_ROWS
 from faceau_gui.store.records import Media, Track
 from faceau_gui.study.faces.cache import BLOCK_FRAMES, FeatureBlock
+from faceau_gui.study.model.suggestions import Suggestions
+from faceau_gui.study.model.track_suggestions import Decoder
 from faceau_gui.study.project import scheme_entry
 from faceau_gui.study.snapshot import Snapshot, TrackSnapshot
 
@@ -87,6 +91,12 @@ def coded(item: TrackSnapshot, active, aus=AUS) -> TrackSnapshot:
         for stretch in runs(active[:, AUS.index(au)] == value)
     ]
     return replace(item, spans=spans)
+
+
+def suggesting(au: int, probabilities) -> Suggestions:
+    """The same probabilities for every track."""
+    prediction = Prediction(logit(np.array(probabilities, np.float32)[:, None]), fps=1)
+    return Suggestions(predict=lambda track: prediction, decoder=Decoder.plain([au]))
 
 
 def snapshot_of(*items: TrackSnapshot, aus=AUS, prior="centred") -> Snapshot:

@@ -19,7 +19,7 @@ from faceau_gui.study.explore.pattern_charts import (
 )
 from faceau_gui.study.explore.scope import Filter, Scope
 from faceau_gui.study.media_edits import describe_track
-from faceau_gui.study.model.suggestions import Suggestions
+from tests.simulated_faces import suggesting
 from tests.studies import lane_of, new_study
 
 STATES = {"1": State.PRESENT, "0": State.ABSENT}
@@ -125,7 +125,7 @@ def test_a_cell_lists_and_describes_its_events(study):
 
 
 def test_suggestions_fill_only_uncoded_frames(study):
-    always = Suggestions(aus=[6], predict=lambda track: np.full((10, 1), 0.99, np.float32))
+    always = suggesting(6, [0.99] * 10)
     scope = Scope.of(study, Filter())
     cell = scope.aus.index(12), scope.aus.index(6)
     assert Estimate.of(scope, Source.SUGGESTIONS, always).probabilities[cell] == 4 / 10

@@ -13,7 +13,7 @@ from faceau_gui.study.exchange.event_export import export
 from faceau_gui.study.exchange.exporting import export_codes, export_suggestions, exported_coder
 from faceau_gui.study.exchange.import_plan import ImportOptions
 from faceau_gui.study.exchange.importing import import_files
-from faceau_gui.study.model.suggestions import Suggestions
+from tests.simulated_faces import suggesting
 from tests.studies import contents, lane_of, new_study
 
 NAMES = ["=1+1", "'=x", "[red]", 'Zoë, "2".mp4', "顔.mp4", "NA", "media"]
@@ -81,7 +81,7 @@ def test_formulas_are_guarded_and_stills_have_no_time(tmp_path):
 
 
 def test_suggestions_are_empty_without_a_face_or_a_model(tmp_path):
-    found = Suggestions(aus=[1], predict=lambda _: np.array([[0.25], [np.nan], [0.75]], np.float32))
+    found = suggesting(1, [0.25, np.nan, 0.75])
     with new_study(tmp_path, "a.mp4", frames=3) as study:
         export_suggestions(study, tmp_path / "out.csv", found)
     header, *rows = (line.split(",")[4:7] for line in (tmp_path / "out.csv").read_text().split())

@@ -67,8 +67,7 @@ class FirstSuggestions:
                 scores[au] = np.where(np.isnan(known), curve.score, known)
         self._view: TrackView | None = None
         if scores:
-            halves = np.full(len(scores), 0.5, np.float32)
-            decoder = Decoder(list(scores), halves, np.zeros_like(halves), None)
+            decoder = Decoder.plain(list(scores))
             logits = logit(np.stack(list(scores.values()), 1).clip(0.002, 0.998))
             fps = None if item.media.stills else item.media.fps
             self._view = TrackView(decoder, Prediction(logits, fps), item.audited())

@@ -14,7 +14,7 @@ from faceau_gui.arrays import open_arrays
 from faceau_gui.facs.spans import Span
 from faceau_gui.files import replacing
 from faceau_gui.learning.decoding import Prediction
-from faceau_gui.learning.inference import Array, Mixture, logit
+from faceau_gui.learning.inference import Mixture
 from faceau_gui.study.model.machine_tracks import FirstSuggestions
 from faceau_gui.study.model.track_suggestions import (
     Decoder,
@@ -64,31 +64,21 @@ class Readiness:
 
 
 class Suggestions:
-    """The result of one fit to `tracks`.
-
-    `predict` gives a Prediction, or bare probabilities (frames × `aus`), or None for a track
-    with no faces. With no `decoder`, whatever is more likely than not is suggested.
-    """
+    """The result of one fit to `tracks`. `predict` gives None for a track with no faces."""
 
     def __init__(
         self,
         revision: int = -1,
         readiness: Mapping[int, Readiness] | None = None,
-        aus: Sequence[int] = (),
-        predict: Callable[[str], Prediction | Array | None] = lambda track: None,
+        predict: Callable[[str], Prediction | None] = lambda track: None,
         decoder: Decoder | None = None,
         tracks: Sequence[TrackSnapshot] = (),
     ) -> None:
-        self.revision = revision
-        self.readiness = readiness or {}
-        self.aus = list(aus)
-        halves = np.full(len(aus), 0.5, np.float32)
-        self.decoder = decoder = decoder or Decoder(aus, halves, np.zeros_like(halves), None)
-        items = {item.track.uuid: item for item in tracks}
-
-        def prediction(track: str) -> Prediction | None:
-            found = predict(track)
-            return Prediction(logit(found), fps=1) if isinstance(found, np.ndarray) else found
+        self.revision, self.readiness, self.predict = revision, readiness or {}, predict
+        self.decoder = decoder or Decoder.plain([])
+        self.aus = aus = list(self.decoder.aus)
+        self.from_machine = any(item.machine for item in tracks)
+        self._items = items = {item.track.uuid: item for item in tracks}
 
         # Tracks are predicted on demand, so an edit costs the same in a study of any size.
         @lru_cache(maxsize=_KEPT_TRACKS)
@@ -101,8 +91,7 @@ class Suggestions:
             item = items.get(track)
             return FirstSuggestions(item, aus) if item and item.machine else None
 
-        self.predict, self._latest, self._first, self._items = prediction, latest, first, items
-        self.from_machine = any(item.machine for item in tracks)
+        self._latest, self._first = latest, first
 
     def for_track(self, track: str, spans: Sequence[Span] | None = None) -> TrackSuggestions:
         """`spans`, the codes so far, move the other AUs of their frames, and get no events.
@@ -187,4 +176,4 @@ class Suggestions:
             for number, item in enumerate(snapshot.tracks)
             if f"{number}/logits" in saved
         }
-        return cls(snapshot.revision, None, decoder.aus, predictions.get, decoder, snapshot.tracks)
+        return cls(snapshot.revision, None, predictions.get, decoder, snapshot.tracks)

@@ -49,6 +49,12 @@ class Decoder:
     switch_costs: Array
     mixture: Mixture | None
 
+    @classmethod
+    def plain(cls, aus: Sequence[int]) -> "Decoder":
+        """Suggests whatever is more likely than not."""
+        halves = np.full(len(aus), 0.5, np.float32)
+        return cls(aus, halves, np.zeros_like(halves), None)
+
     def suggested(self, column: int, logits: Array, fps: float | None) -> Mask:
         cost = float(self.switch_costs[column]) * (fps or 0)
         return decode(logits - logit(self.thresholds)[column], cost)

@@ -56,7 +56,6 @@ class Trainer:
         return Suggestions(
             snapshot.revision,
             readiness,
-            fit.decoder.aus,
             lambda track: fit.model.view(track) if track in tracks else None,
             fit.decoder,
             snapshot.tracks,
