@@ -1,19 +1,14 @@
 """The optimisers that the prior, the classifier and the network share."""
 
-from collections import deque
 from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
+from scipy.optimize import minimize
 from torch import Tensor
 
 from faceau_gui.imports import ONE_IMPORT_AT_A_TIME
-from faceau_gui.learning.inference import Array as Vector
 from faceau_gui.progress import Progress
-
-_HISTORY = 10
-_SUFFICIENT = 1e-4  # the share of the promised fall that a step must bring
-_HALVINGS = 12
 
 
 def minimise(
@@ -25,58 +20,28 @@ def minimise(
 ) -> None:
     """Change `parameters` in place by L-BFGS. Every evaluation is a chance to cancel.
 
-    It ends once a step promises less than `tolerance`, as a share of the loss. torch's own
-    L-BFGS takes over a second to import a compiler, which would delay the first suggestions.
+    It ends once a step gains less than `tolerance`, as a share of the loss. SciPy's is used because
+    torch's takes over a second to import, which would delay the first suggestions.
     """
+    arrays = [parameter.requires_grad_(True).detach().numpy() for parameter in parameters]
+    ends = np.cumsum([array.size for array in arrays])
 
-    def evaluate(point: Vector) -> tuple[float, Vector]:
+    def place(point: np.ndarray) -> None:
+        for array, part in zip(arrays, np.split(point, ends[:-1]), strict=True):
+            array[:] = part.reshape(array.shape)
+
+    def evaluate(point: np.ndarray) -> tuple[float, np.ndarray]:
         progress("Training", 0, 0)
         place(point)
         value = loss()
         slopes = torch.autograd.grad(value, parameters)
         return value.item(), np.concatenate([slope.numpy().ravel() for slope in slopes])
 
-    def place(point: Vector) -> None:
-        for array, part in zip(arrays, np.split(point, ends[:-1]), strict=True):
-            array[:] = part.reshape(array.shape)
-
-    arrays = [parameter.requires_grad_(True).detach().numpy() for parameter in parameters]
-    ends = np.cumsum([array.size for array in arrays])
-    point = np.concatenate([array.ravel() for array in arrays])
-    value, slope = evaluate(point)
-    history: deque[tuple[Vector, Vector]] = deque(maxlen=_HISTORY)
-    for _ in range(iterations):
-        step = _step(slope, history)
-        if not -step @ slope > tolerance * abs(value):
-            break
-        for _ in range(_HALVINGS):
-            new_value, new_slope = evaluate(point + step)
-            if new_value <= value + _SUFFICIENT * float(step @ slope):
-                break
-            step /= 2
-        else:
-            break
-        if (change := new_slope - slope) @ step > 1e-10:
-            history.append((step, change))
-        point, value, slope = point + step, new_value, new_slope
-    place(point)
+    start = np.concatenate([array.ravel() for array in arrays])
+    options = {"maxiter": iterations, "ftol": tolerance}
+    place(minimize(evaluate, start, method="L-BFGS-B", jac=True, options=options).x)
     for parameter in parameters:
         parameter.requires_grad_(False)
-
-
-def _step(slope: Vector, history: Sequence[tuple[Vector, Vector]]) -> Vector:
-    """The two-loop recursion over earlier steps and their changes of slope."""
-    step, shares = -slope, []
-    if not history:
-        return step
-    for moved, change in reversed(history):
-        shares.append(moved @ step / (moved @ change))
-        step -= shares[-1] * change
-    moved, change = history[-1]
-    step *= moved @ change / (change @ change)
-    for (moved, change), share in zip(history, reversed(shares), strict=True):
-        step += (share - change @ step / (moved @ change)) * moved
-    return step
 
 
 def descend(
