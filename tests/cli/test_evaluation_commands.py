@@ -22,11 +22,15 @@ def test_the_audit_is_drawn_scored_and_released(practice, tmp_path, monkeypatch)
     assert faceau("audit", practice, "--release").startswith("There is no audit")
 
 
-def test_a_simulation_changes_nothing_and_runs_beside_the_window(practice, tmp_path):
-    with Study(practice):
-        before = contents(practice.parent)
+def test_a_simulation_changes_only_the_cache_and_runs_beside_the_window(practice, tmp_path):
+    def outside_the_cache():
+        files = contents(practice.parent).items()
+        return {path: data for path, data in files if study.cache.folder not in path.parents}
+
+    with Study(practice) as study:
+        before = outside_the_cache()
         printed = faceau("simulate", practice, "--plot", tmp_path / "a.svg")
-        assert contents(practice.parent) == before
+        assert outside_the_cache() == before
     by_hand = printed.split("Agreement 0.9 takes ")[1].split()[0]
     assert f"By hand: {by_hand} actions" in (tmp_path / "a.svg").read_text(encoding="utf-8")
 
