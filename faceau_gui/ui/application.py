@@ -16,8 +16,8 @@ from faceau_gui.study.log import explained
 from faceau_gui.study.project import SUFFIX, Study
 from faceau_gui.study.settings import remember_project
 from faceau_gui.ui.dialogs.backups import RestoreForm
+from faceau_gui.ui.dialogs.saving import ask_save_name
 from faceau_gui.ui.dialogs.welcome import Welcome
-from faceau_gui.ui.file_actions import ask_save_name
 from faceau_gui.ui.window import MainWindow
 
 _PROJECTS = f"faceau projects (*{SUFFIX})"

@@ -5,10 +5,12 @@ from faceau_gui.facs.spans import Span
 from faceau_gui.study.model.suggestions import Readiness, Suggestion
 
 
+def frame_range(first: int, last: int) -> str:
+    return f"{first}–{last}" if last > first else str(first)
+
+
 def describe(item: Span | Suggestion) -> str:
-    frames = (
-        f"frame {item.first}" if item.first == item.last else f"frames {item.first}–{item.last}"
-    )
+    frames = f"frame{'s' * (item.last > item.first)} {frame_range(item.first, item.last)}"
     if isinstance(item, Suggestion):
         return f"{Term(item.au, item.side, item.intensity)}, {frames}, {item.confidence:.0%} sure"
     apex = "" if item.apex is None else f", apex {item.apex}"

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
+from faceau_gui.facs.codes import NEUTRAL
+from faceau_gui.facs.spans import State
 from faceau_gui.media.reader import open_reader
 from faceau_gui.progress import Progress
 from faceau_gui.study.faces.cache import BLOCK_FRAMES
@@ -38,6 +40,7 @@ class FaceData(QObject):
         self._thumbnails: dict[int, QImage | None] = {}
         session.track_opened.connect(self._track_opened)
         session.media_changed.connect(self._reload)
+        session.codes_changed.connect(self._check_proposal)
         session.paced.advanced.connect(self._analysis_advanced)
 
     def box(self, frame: int | None) -> NDArray[np.float32] | None:
@@ -89,6 +92,14 @@ class FaceData(QObject):
 
     def _analysis_advanced(self, track: str) -> None:
         if self._session.track and self._session.track.uuid == track:
+            self._reload()
+
+    def _check_proposal(self) -> None:
+        """A frame on which an action has since been coded is not neutral."""
+        if (frame := self._proposed) is not None and any(
+            span.state is State.PRESENT and span.au != NEUTRAL and span.first <= frame <= span.last
+            for span in self._session.own_spans()
+        ):
             self._reload()
 
     def _reload(self) -> None:

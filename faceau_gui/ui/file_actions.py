@@ -1,6 +1,5 @@
 """The File menu's work: adding media, importing and exporting. Formats load on first use."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -13,10 +12,11 @@ from faceau_gui.progress import Progress
 from faceau_gui.study import adding, media_edits
 from faceau_gui.study.model.training import Trainer
 from faceau_gui.study.names import counted
-from faceau_gui.study.project import SUFFIX, Study
+from faceau_gui.study.project import Study
 from faceau_gui.study.settings import Settings
 from faceau_gui.study.snapshot import Snapshot
 from faceau_gui.ui.dialogs.forms import ImagesForm
+from faceau_gui.ui.dialogs.saving import ask_name_and_kind, ask_save_name
 from faceau_gui.ui.session import Session
 
 _VIDEOS = "Videos (*.mp4 *.mov *.m4v *.mkv *.webm *.avi *.mpg *.mpeg *.mts *.m2ts *.ts *.wmv *.gif)"
@@ -95,29 +95,28 @@ class FileActions:
         what, study = "suggestions" if suggestions else "codes", self._session.study
         start = study.path.with_name(f"{study.path.stem}-{what}.csv")
         kinds = list(_EXPORTS)[:1] if suggestions else list(_EXPORTS)
-        if chosen := _ask_save(self._window, f"Export {what}", start, ";;".join(kinds)):
+        if chosen := ask_name_and_kind(self._window, f"Export {what}", start, ";;".join(kinds)):
             path, kind = chosen[0], _EXPORTS.get(chosen[1])
             # A suffix that the user typed says more than the list of types that they left alone.
             fits = f"*{path.suffix.lower()}" in chosen[1]
             self.export(path, suggestions=suggestions, kind=kind if fits else None)
 
     def export(self, path: Path, *, suggestions: bool = False, kind: str | None = None) -> None:
-        """Written in a worker, from its own read-only view of the project."""
         from faceau_gui.study.exchange import event_export, exporting
 
-        session, project, coder = self._session, self._session.study.path, self._session.coder
+        session, coder = self._session, self._session.coder
         if suggestions and session.analyser.pending():
             raise FaceauError("Suggestions can be exported once all media has been analysed")
         one = path.suffix.lower() == ".eaf" and event_export.MEDIA_FIELD not in path.name
         media = session.media if one else None
 
-        def write(progress: Progress) -> tuple[list[Path], list[str]]:
-            with Study(project, writable=False) as study:
-                if not suggestions:
-                    return event_export.export(study, path, [coder], kind, media, progress)
-                fresh = Trainer().train(Snapshot.of(study), progress)
-                exporting.export_suggestions(study, path, fresh, progress)
-                return [path], []
+        @session.reading
+        def write(study: Study, progress: Progress) -> tuple[list[Path], list[str]]:
+            if not suggestions:
+                return event_export.export(study, path, [coder], kind, media, progress)
+            fresh = Trainer().train(Snapshot.of(study), progress)
+            exporting.export_suggestions(study, path, fresh, progress)
+            return [path], []
 
         def wrote(result: tuple[list[Path], list[str]]) -> None:
             paths, notes = result
@@ -137,13 +136,13 @@ class FileActions:
             self.export_excerpt(event, path)
 
     def export_excerpt(self, event: Span, path: Path) -> None:
-        session, project = self._session, self._session.study.path
+        session = self._session
 
-        def write(progress: Progress) -> None:
+        @session.reading
+        def write(study: Study, progress: Progress) -> None:
             from faceau_gui.study.exchange.excerpts import export_event
 
-            with Study(project, writable=False) as study:
-                export_event(study, event, path, progress=progress)
+            export_event(study, event, path, progress=progress)
 
         session.chores.submit(("export", path), write, lambda _: session.said.emit(f"Wrote {path}"))
 
@@ -178,27 +177,3 @@ class FileActions:
             session.failed.emit(
                 "\n".join(refusals[:_MOST_REFUSALS]) + "\n…" * (len(refusals) > _MOST_REFUSALS)
             )
-
-
-def ask_save_name(parent: QWidget | None, title: str, start: Path, kinds: str) -> Path | None:
-    chosen = _ask_save(parent, title, start, kinds)
-    return chosen[0] if chosen else None
-
-
-def _ask_save(
-    parent: QWidget | None, title: str, start: Path, kinds: str
-) -> tuple[Path, str] | None:
-    """The dialog adds the suffix itself, so that its warning is about the file really written."""
-    dialog = QFileDialog(parent, title, str(start), kinds)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(start.suffix)
-    dialog.filterSelected.connect(
-        lambda kind: dialog.setDefaultSuffix(re.findall(r"\*\.(\w+)|$", kind)[0])
-    )
-    if start.suffix == SUFFIX:  # an existing project is opened, never replaced
-        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
-    chosen = (
-        (Path(dialog.selectedFiles()[0]), dialog.selectedNameFilter()) if dialog.exec() else None
-    )
-    dialog.deleteLater()
-    return chosen

@@ -8,11 +8,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from faceau_gui.errors import FaceauError, NotHere
-from faceau_gui.progress import Progress
 from faceau_gui.store import backups
 from faceau_gui.study import relinking
 from faceau_gui.study.log import explained
-from faceau_gui.study.project import Study
 from faceau_gui.ui.session import Session
 from faceau_gui.workers.worker import Worker
 
@@ -58,11 +56,8 @@ class Safekeeping(QObject):
             self.relink(Path(name))
 
     def relink(self, folder: Path) -> None:
-        session, project = self._session, self._project
-
-        def search(progress: Progress) -> relinking.Search:
-            with Study(project, writable=False) as study:
-                return relinking.search(study, folder, progress)
+        session = self._session
+        search = session.reading(lambda study, progress: relinking.search(study, folder, progress))
 
         def searched(search: relinking.Search) -> None:
             relinking.relink(session.study, search.found)

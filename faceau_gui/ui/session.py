@@ -1,7 +1,7 @@
 """One open project in the window: what is open and chosen, and the workers that serve it."""
 
 import atexit
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from faceau_gui.errors import FaceauError, NotHere
 from faceau_gui.facs.spans import Span, Stretch
 from faceau_gui.imports import is_importing
+from faceau_gui.progress import Progress
 from faceau_gui.store.records import Change, Coder, Media, Project, SchemeEntry, Track
 from faceau_gui.study.coding import Lane, choose_coder
 from faceau_gui.study.faces.cache import CacheMiss
@@ -22,7 +23,7 @@ from faceau_gui.ui.pacing import Pacer
 from faceau_gui.ui.playback import Playback
 from faceau_gui.workers.analyser import Analyser
 from faceau_gui.workers.learner import Learner
-from faceau_gui.workers.worker import Worker
+from faceau_gui.workers.worker import Result, Worker
 
 _FIRST_PAINT_MS, _LONGEST_OPENING_MS = 50, 2000
 _PATIENCE_MS = 50
@@ -114,6 +115,16 @@ class Session(QObject):
 
     def snapshot(self) -> TrackSnapshot:
         return TrackSnapshot.of(self.study, [self.require_track()])[0]
+
+    def reading(self, work: Callable[[Study, Progress], Result]) -> Callable[[Progress], Result]:
+        """A worker's job, which gives `work` its own read-only view of the project."""
+        path = self.study.path
+
+        def job(progress: Progress) -> Result:
+            with Study(path, writable=False) as study:
+                return work(study, progress)
+
+        return job
 
     def has_track(self, uuid: str) -> bool:
         study = self.study

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolButton, QWi
 
 from faceau_gui.study.names import counted
 from faceau_gui.ui.assistant import Assistant
-from faceau_gui.ui.descriptions import describe
+from faceau_gui.ui.descriptions import describe, frame_range
 from faceau_gui.ui.selection import Selection
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import ElidedLabel, label, row, tool_button, tooltip
@@ -97,6 +97,7 @@ class StatusBar(QStatusBar):
         session.chores.idle.connect(self.chore.hide)
         session.analyser.changed.connect(self._show_analysis)
         session.learner.changed.connect(self._show_training)
+        assistant.hiding_changed.connect(self._show_training)
         session.media_changed.connect(self._show_coder)
         assistant.changed.connect(self._show_hint)
         session.lanes_changed.connect(self._show_hint)
@@ -142,12 +143,16 @@ class StatusBar(QStatusBar):
             return f"{what}:   {keys(accept='accept', reject='reject', next_suggestion='next')}"
         marks = keys(present="present", absent="absent", unknown="unknown")
         if stretch:
-            where = f"{stretch[0]}–{stretch[1]}, {counted(stretch[1] - stretch[0] + 1, 'frame')}"
+            where = f"{frame_range(*stretch)}, {counted(stretch[1] - stretch[0] + 1, 'frame')}"
             review = f"reviewed ({session.group})"
             return f"AU{session.au}, {where}:   {marks}   {keys(review=review)}"
         onward = {"next_suggestion": "next suggestion"}
         if session.coder.blind:
             onward = {"next_assigned": "next assigned stretch"}
+        elif self._assistant.in_audit:
+            onward = {"next_audit": "next audit clip"}
+        elif self._assistant.hidden:
+            onward = {"hide": "show suggestions"}
         more = keys(start="select", apex="apex", **onward, keys="all keys")
         return f"AU{session.au}:   {marks}   {more}"
 
@@ -167,7 +172,9 @@ class StatusBar(QStatusBar):
             self.training.setText("Blind")
             self.training.setToolTip("The model and the other coders are hidden")
             return
-        if learner.paused:
+        if self._assistant.hidden:
+            text = "Suggestions are hidden"
+        elif learner.paused:
             text = "Training is paused" + (", out of date" if learner.out_of_date else "")
         elif learner.training:
             text = "Training…"

@@ -48,6 +48,10 @@ def apply_theme(dark: bool | None) -> None:
     if QApplication.style().name() != "fusion":
         QApplication.setStyle("Fusion")
     QApplication.setPalette(palette)
+    if dark:  # Fusion derives a tick box's outline from the window's colour, which would hide it
+        palette.setColor(Role.Window, palette.color(Role.PlaceholderText))
+        for kind in ("QCheckBox", "QTreeWidget"):
+            QApplication.setPalette(palette, kind)
 
 
 def colour(role: QPalette.ColorRole) -> QColor:

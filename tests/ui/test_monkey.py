@@ -26,6 +26,21 @@ def click_or_drag(widget, chance):
     QTest.mouseRelease(widget, Qt.MouseButton.LeftButton, keys, end)
 
 
+def out_of_date(window):
+    """The parts that show something other than what they would if drawn afresh."""
+    timeline, actions = window.timeline, window.commands
+    stale = []
+    for strip in (timeline.overview, timeline.ruler, timeline.lanes):
+        shown = strip.grab().toImage()
+        strip.redraw()
+        if strip.grab().toImage() != shown:
+            stale.append(strip)
+    for name, command in actions.commands.items():
+        if actions[name].isCheckable() and actions[name].isChecked() != command.on():
+            stale.append(name)
+    return stale
+
+
 def test_random_work_keeps_lanes_apart_and_can_be_undone(coder, open_window):
     chance, window, study = random.Random(0), coder.window, coder.study
     start, actions = set(study.all(Span)), window.commands
@@ -34,7 +49,7 @@ def test_random_work_keeps_lanes_apart_and_can_be_undone(coder, open_window):
     lists = (panels.events.table, panels.review.list, panels.gallery.faces, window.media_list.list)
     surfaces = [*[timeline.lanes] * 4, timeline.ruler, window.player.view]
     surfaces += [view.viewport() for view in lists]
-    for _ in range(300):
+    for step in range(300):
         if chance.random() < 0.25:
             click_or_drag(chance.choice([w for w in surfaces if w.isVisible()]), chance)
         else:
@@ -46,6 +61,7 @@ def test_random_work_keeps_lanes_apart_and_can_be_undone(coder, open_window):
             coder.press("Return")
         if not study.tracks:
             coder.press("Ctrl+Z")
+        assert step % 10 or out_of_date(window) == []
         for one, other in combinations(coder.session.own_spans(), 2):
             if one.au == other.au and one.first <= other.last and other.first <= one.last:
                 assert {one.side, other.side} == {"L", "R"}

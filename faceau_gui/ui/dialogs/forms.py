@@ -29,7 +29,6 @@ from faceau_gui.study.names import counted
 from faceau_gui.ui.assistant import Assistant
 from faceau_gui.ui.editor import Editor
 from faceau_gui.ui.session import Session
-from faceau_gui.ui.theme import Role, colour, is_dark
 from faceau_gui.ui.widgets import column, label
 
 Button = QDialogButtonBox.StandardButton
@@ -76,14 +75,6 @@ class Form(QDialog):
             self.show_problem(str(error))
         else:
             super().accept()
-
-
-def outline_tick_boxes(widget: QWidget) -> None:
-    """Fusion derives a box's outline from the window's colour, which hides it in the dark."""
-    if is_dark():
-        palette = widget.palette()
-        palette.setColor(Role.Window, colour(Role.PlaceholderText))
-        widget.setPalette(palette)
 
 
 def _names(names: list[str], current: str) -> QComboBox:
@@ -159,7 +150,6 @@ class ImagesForm(Form):
         self.kind.addItems(["The frames of one recording", "Unrelated stills"])
         self.fps = QDoubleSpinBox(decimals=3, minimum=0.001, maximum=10_000, value=DEFAULT_FPS)
         self.cropped = QCheckBox("They are already cropped to the face")
-        outline_tick_boxes(self.cropped)
         self.kind.currentIndexChanged.connect(self.fps.setDisabled)
         self.form.addRow(
             label(folders[0].name if len(folders) == 1 else counted(len(folders), "folder"))

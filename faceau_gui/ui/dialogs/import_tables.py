@@ -12,6 +12,7 @@ from faceau_gui.formats.events import ROLES
 from faceau_gui.store.records import Track
 from faceau_gui.study.exchange.import_plan import SKIP, ImportPlan
 from faceau_gui.study.project import Study
+from faceau_gui.ui.descriptions import frame_range
 from faceau_gui.ui.widgets import tooltip
 
 _MOST_ROWS = 300
@@ -77,7 +78,7 @@ class Codes(_Page):
             self.add(
                 study.media_of(study.get(Track, span.track)).name,
                 code if span.state == "present" else f"{code} {span.state}",
-                f"{span.first}–{span.last}",
+                frame_range(span.first, span.last),
                 "" if span.apex is None else span.apex,
                 span.comment,
             )

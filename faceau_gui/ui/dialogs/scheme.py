@@ -17,7 +17,7 @@ from faceau_gui.learning.recipe import REGION_ROWS
 from faceau_gui.store.records import SchemeEntry
 from faceau_gui.study import scheme
 from faceau_gui.study.project import Study, scheme_entry
-from faceau_gui.ui.dialogs.forms import Form, outline_tick_boxes
+from faceau_gui.ui.dialogs.forms import Form
 from faceau_gui.ui.widgets import label, row
 
 _FIRST_OWN_NUMBER = 101
@@ -32,7 +32,6 @@ class SchemeForm(Form):
         self._groups: dict[str, QTreeWidgetItem] = {}
         self.tree = QTreeWidget()
         self.tree.setHeaderHidden(True)
-        outline_tick_boxes(self.tree)
         in_use = {entry.au: entry for entry in study.scheme}
         for au in dict.fromkeys([*FACS_CODES, *in_use]):
             self._list(in_use.get(au) or scheme_entry(au), au in in_use)

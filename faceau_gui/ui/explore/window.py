@@ -7,12 +7,12 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QTabWidget, QWidget
 
+from faceau_gui.ui.dialogs.saving import ask_save_name
 from faceau_gui.ui.explore.bases_view import BasesView
 from faceau_gui.ui.explore.dependency_view import DependencyView
 from faceau_gui.ui.explore.map_view import MapView
 from faceau_gui.ui.explore.patterns_view import PatternsView
 from faceau_gui.ui.explore.view import Links, View
-from faceau_gui.ui.file_actions import ask_save_name
 from faceau_gui.ui.side_window import SideWindow
 from faceau_gui.ui.widgets import label, row, tool_button
 

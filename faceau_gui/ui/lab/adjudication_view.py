@@ -10,6 +10,7 @@ from faceau_gui.study.lab import adjudication
 from faceau_gui.study.lab.adjudication import Disagreement, Pair
 from faceau_gui.study.lab.conflicts import track_name
 from faceau_gui.study.names import counted
+from faceau_gui.ui.descriptions import frame_range
 from faceau_gui.ui.lab.comparison import ChoiceView, Rows
 from faceau_gui.ui.lab.view import NEEDS_TWO, Actions, PairChooser
 from faceau_gui.ui.session import Session
@@ -24,7 +25,8 @@ _BUTTONS = {
 }
 _NONE_LEFT = (
     "No disagreement is open on the frames that both coded.\n"
-    "Add the agreed frames to make the coder “Consensus” complete, and export that coder."
+    "Add the agreed frames to make the coder “Consensus” complete.\n"
+    "To export it, choose that coder under Study ▸ Who is coding."
 )
 
 
@@ -82,7 +84,7 @@ class AdjudicationView(ChoiceView):
         self._pair, self.items = pair, items
         names = {t: track_name(self.session.study, t) for t in {item.track for item in items}}
         rows = [
-            [names[i.track], f"AU{i.au}", "{}–{}".format(*i.stretch), i.kind, f"{i.frames:,}"]
+            [names[i.track], f"AU{i.au}", frame_range(*i.stretch), i.kind, f"{i.frames:,}"]
             for i in items
         ]
         header = ["Media", "AU", "Frames", "They differ in", "Frames that differ"]

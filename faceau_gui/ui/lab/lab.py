@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from faceau_gui.errors import NotHere
 from faceau_gui.study.lab import assignments
-from faceau_gui.ui.file_actions import ask_save_name
+from faceau_gui.ui.dialogs.saving import ask_save_name
 
 if TYPE_CHECKING:
     from faceau_gui.ui.lab.window import LabWindow

@@ -56,13 +56,13 @@ class MergeView(ChoiceView):
     def merge(self, paths: Sequence[Path], unnamed: str | None = None) -> None:
         """One after the other, each planned in a worker and then saved as one edit."""
         study = self.session.study
-        revision, project = study.revision, study.path
+        revision = study.revision
 
-        def plan(progress: Progress) -> MergePlan:
-            with Study(project, writable=False) as copy:
-                found = plan_merge(copy, paths[0], unnamed, progress)
-                found.back_up(copy, progress)
-                return found
+        @self.session.reading
+        def plan(copy: Study, progress: Progress) -> MergePlan:
+            found = plan_merge(copy, paths[0], unnamed, progress)
+            found.back_up(copy, progress)
+            return found
 
         def planned(found: MergePlan) -> None:
             if revision != study.revision:

@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFrame, QScrollArea, QWidget
 
-from faceau_gui.progress import Progress
 from faceau_gui.study.lab.reliability import Facts, reliability, reliability_sheet, summary
 from faceau_gui.study.lab.report import DEFINITIONS, USUAL_TOLERANCE, write_report
-from faceau_gui.study.project import Study
 from faceau_gui.ui.lab.view import NEEDS_TWO, Actions, LabView, PairChooser
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import column, label, row, tool_button, tooltip
+
+_REASONS_WIDTH = 200
 
 
 class ReliabilityView(LabView):
@@ -24,8 +25,13 @@ class ReliabilityView(LabView):
         self.assisted.setToolTip("Coders who saw the same suggestions are not independent")
         self.summary, self.reasons = label(wrap=True), label(muted=True, wrap=True)
         self.summary.setToolTip(tooltip(DEFINITIONS))
+        self.reasons.setAlignment(Qt.AlignmentFlag.AlignTop)
+        beside = QScrollArea(widgetResizable=True)  # below it, they would leave the table no room
+        beside.setFrameShape(QFrame.Shape.NoFrame)
+        beside.setFixedWidth(_REASONS_WIDTH)
+        beside.setWidget(self.reasons)
         content = QWidget()
-        content.setLayout(column(self.summary, self.table, self.reasons))
+        content.setLayout(column(self.summary, row(self.table, beside)))
         choices = self.coders, label("Tolerance", muted=True), self.tolerance, self.assisted
         top = row(*choices, None, tool_button(actions["report"], "Write the report…"), spacing=12)
         self.setLayout(column(top, self.or_hint(content), margin=8))
@@ -44,12 +50,10 @@ class ReliabilityView(LabView):
         )
 
     def write_report(self, path: Path) -> None:
-        session, project, choices = self.session, self.session.study.path, self._choices()
-
-        def write(progress: Progress) -> None:
-            with Study(project, writable=False) as study:
-                write_report(study, path, progress=progress, **choices)
-
+        session, choices = self.session, self._choices()
+        write = session.reading(
+            lambda study, progress: write_report(study, path, progress=progress, **choices)
+        )
         session.chores.submit(("report", path), write, lambda _: session.said.emit(f"Wrote {path}"))
 
     def _choices(self) -> Facts:

@@ -1,7 +1,7 @@
 """What the tabs of the Lab window share."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QAction
@@ -16,10 +16,10 @@ from faceau_gui.study.project import Study
 from faceau_gui.ui.panels.panel import Panel
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import chooser, label, row, tooltip
+from faceau_gui.workers.worker import Result
 
 Actions = Mapping[str, QAction]
 Index = QModelIndex | QPersistentModelIndex
-Result = TypeVar("Result")
 
 NEEDS_TWO = "This needs two coders' codes. Merge a second coder's copy, or import their file."
 _WIDEST_COLUMN, _PADDING = 260, 12
@@ -35,15 +35,11 @@ class LabView(Panel):
         self, work: Callable[[Study, Progress], Result], done: Callable[[Result], object]
     ) -> None:
         """In a worker, on a read-only view. A result that an edit has overtaken is dropped."""
-        study = self.session.study
-        revision, path = study.revision, study.path
-
-        def run(progress: Progress) -> Result:
-            with Study(path, writable=False) as copy:
-                return work(copy, progress)
-
+        study, revision = self.session.study, self.session.study.revision
         self.session.plotter.submit(
-            self, run, lambda result: revision == study.revision and done(result)
+            self,
+            self.session.reading(work),
+            lambda result: revision == study.revision and done(result),
         )
 
 

@@ -10,7 +10,7 @@ from faceau_gui.study.model import model_choices
 from faceau_gui.study.model.training import Trainer
 from faceau_gui.study.names import counted
 from faceau_gui.study.snapshot import Snapshot
-from faceau_gui.ui.file_actions import ask_save_name
+from faceau_gui.ui.dialogs.saving import ask_save_name
 from faceau_gui.ui.session import Session
 
 _MODELS = f"Saved models (*{model_choices.MODEL_SUFFIX})"

@@ -15,6 +15,7 @@ from faceau_gui.progress import Progress
 from faceau_gui.store.records import Track
 from faceau_gui.study.faces.clips import FrameSource
 from faceau_gui.study.model.queries import Query
+from faceau_gui.ui.descriptions import frame_range
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import TwoLines, to_image, tooltip
 
@@ -113,8 +114,4 @@ class ClipList(QListWidget):
 
 def place_of(session: Session, query: Query) -> str:
     name = session.study.media_of(session.study.get(Track, query.track)).name
-    return f"{name}, {frames_of(query)}"
-
-
-def frames_of(query: Query) -> str:
-    return f"{query.first}–{query.last}" if query.last > query.first else str(query.first)
+    return f"{name}, {frame_range(query.first, query.last)}"

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
 from faceau_gui.errors import FaceauError
@@ -121,6 +122,10 @@ class EventTable(Panel):
             else "The events that you code are listed here."
         )
         self.show_hint("" if self.model.rows else empty)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow_timeline()
 
     def _matcher(self) -> Callable[[Span], bool]:
         text = self.filter.text().strip().casefold()

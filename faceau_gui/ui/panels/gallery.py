@@ -14,7 +14,8 @@ from faceau_gui.study.model.queries import Query
 from faceau_gui.study.model.suggestions import Suggestion
 from faceau_gui.study.names import counted
 from faceau_gui.ui.assistant import Assistant
-from faceau_gui.ui.panels.clip_list import ClipList, frames_of
+from faceau_gui.ui.descriptions import frame_range
+from faceau_gui.ui.panels.clip_list import ClipList
 from faceau_gui.ui.panels.panel import Panel
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import ElidedLabel, column, row, tool_button
@@ -138,7 +139,7 @@ class Gallery(Panel):
 
     def _show(self, au: int, queries: list[Query]) -> None:
         self._au = au
-        self.faces.show_queries(queries, [frames_of(query) for query in queries])
+        self.faces.show_queries(queries, [frame_range(q.first, q.last) for q in queries])
         readiness = self.session.learner.suggestions.readiness.get(au)
         if self._given is not None:
             empty = "None of the chosen faces is left."

@@ -74,20 +74,13 @@ class ReviewPanel(Panel):
         """Open the query after the current one."""
         if self._assistant.hidden:
             raise NotHere(_HIDDEN)
-        start, queries = self.list.currentRow() + 1 if self.list.current else 0, self.list.queries
-        rows = [*range(start, len(queries)), *range(start)]
-        if (found := next((row for row in rows if self._is_open(queries[row])), None)) is None:
-            self._start_over()
-            self._waiting_to_open = True
-        else:
-            self.list.setCurrentRow(found)
-            self._open()
+        self._open_from(self.list.currentRow() + 1 if self.list.current else 0)
 
     def switch(self) -> None:
         self.kind.setCurrentIndex(1 - self.kind.currentIndex())
 
     def skip(self) -> None:
-        query = self.list.current
+        query, place = self.list.current, self.list.currentRow()
         if query is None:
             raise NotHere("Open a query first")
         skip = Skip(query.track, query.first, query.last)
@@ -96,7 +89,17 @@ class ReviewPanel(Panel):
         self.list.clearSelection()
         self._show(others)
         if others:
-            self.next()
+            self._open_from(place)
+
+    def _open_from(self, start: int) -> None:
+        queries = self.list.queries
+        rows = [*range(start, len(queries)), *range(min(start, len(queries)))]
+        if (found := next((row for row in rows if self._is_open(queries[row])), None)) is None:
+            self._start_over()
+            self._waiting_to_open = True
+        else:
+            self.list.setCurrentRow(found)
+            self._open()
 
     def _show(self, queries: list[Query]) -> None:
         # The query in hand stays, on top, so that retraining does not take it away mid-answer.

@@ -65,6 +65,7 @@ class Timeline(QWidget):
         session.track_opened.connect(self._track_opened)
         session.lanes_changed.connect(self._show_passes)
         session.au_changed.connect(self._reveal_lane)
+        self._scroll.verticalScrollBar().rangeChanged.connect(self._reveal_lane)
         session.playback.sought.connect(self._reveal_playhead)
         self._show_passes()
 
