@@ -7,6 +7,8 @@ from faceau_gui.facs.labels import runs
 from faceau_gui.facs.spans import State
 from faceau_gui.progress import Cancelled
 from faceau_gui.store.records import Audit, Skip
+from faceau_gui.study.faces.cache import CacheMiss
+from faceau_gui.study.model import reduced
 from faceau_gui.study.model.suggestions import Suggestions
 from faceau_gui.study.model.training import Trainer
 from tests.simulated_faces import AUS, acting, cached_track, code, coded, snapshot_of
@@ -153,6 +155,18 @@ def test_a_cancelled_fit_leaves_the_trainer_usable(trainer, items):
     with pytest.raises(Cancelled):
         trainer.train(snapshot_of(*items, prior="paper"), cancel)
     assert_same(trainer.train(snapshot_of(*items)).for_track("track2"), expected)
+
+
+def test_questions_are_answered_again_after_the_last_fits_blocks_have_gone(tmp_path, monkeypatch):
+    monkeypatch.setattr(reduced, "_KEPT_BLOCKS", 0)
+    monkeypatch.setattr(reduced, "_KEPT_ROWS", 0)
+    kept, gone = (cached_track(tmp_path, number, acting(20, number)) for number in (0, 1))
+    trainer, snapshot = Trainer(), snapshot_of(kept, gone)
+    trainer.queries(snapshot, 1)
+    gone.blocks[0].path.unlink()
+    with pytest.raises(CacheMiss):
+        trainer.queries(snapshot, 1)
+    assert [query.track for query in trainer.queries(snapshot, 1)] == ["track0"]
 
 
 def test_queries_start_with_no_codes_and_spread_over_subjects_and_aus(trainer, items):

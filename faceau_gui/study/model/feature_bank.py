@@ -50,13 +50,18 @@ class FeatureBank:
 
     def features(self, snapshot: Snapshot, progress: Progress) -> dict[str, TrackFeatures]:
         """The tracks that have a face in the cache. Only new blocks are read."""
-        if self._memory.missed:
+        if self.missed:
             self._forget()
         try:
             return self._features(snapshot, progress)
         except CacheMiss:
             self._forget()
             raise
+
+    @property
+    def missed(self) -> bool:
+        """Whether a block has gone from under the features that were last given out."""
+        return bool(self._memory.missed)
 
     @property
     def projection(self) -> Array:

@@ -131,8 +131,11 @@ class Trainer:
         return gallery.suggested(fit, snapshot, au, count, progress) if fit else []
 
     def _latest(self, snapshot: Snapshot, progress: Progress) -> Fit | None:
-        """Queries need the features even when there was nothing to learn."""
-        if self._fit is None or self._fit.aus != snapshot.aus:
+        """Queries need the features even when there was nothing to learn.
+
+        While training is paused, analysis may replace the blocks that the last fit reads.
+        """
+        if self._fit is None or self._fit.aus != snapshot.aus or (self._bank and self._bank.missed):
             tracks = self.tracks(snapshot, progress) if snapshot.aus else {}
             self._fit = self._fitted(snapshot, tracks, progress) if tracks else None
         return self._fit
