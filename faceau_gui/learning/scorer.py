@@ -29,8 +29,8 @@ class Scorer:
 
     The prior acts once: in training when β > 0, or else by inference on the scores. With a
     `network`, β is chosen on its pre-trained top layer, and then the whole is fine-tuned.
-    Learned: `beta_`, `classifier_`, `calibration_`, `thresholds_` (probabilities), `mixture_`
-    (None with the prior off), and `losses_`, the held-out loss of each β tried.
+    Learned: `classifier_`, `calibration_`, `thresholds_` (probabilities), and `mixture_` (None with
+    the prior off).
     """
 
     def __init__(
@@ -74,7 +74,6 @@ class Scorer:
         self.mixture_: Mixture | None = self._mixtures[0] if prior else None
         betas = BETAS[self.prior] if self.beta is None else (self.beta,)
         unlabelled = sample[evenly(np.arange(len(sample)), _PRIOR_SAMPLE)]
-        self.losses_: dict[float, float] = {}
         best: tuple[AUClassifier, Calibration] | None = None
         found: list[Frames] = []
         blank = self._classifier(0.0)
@@ -98,7 +97,6 @@ class Scorer:
                 progress=progress,
             )
             calibration = calibrated()
-            self.losses_[beta] = calibration.loss_
             # Held-out labels cannot show an AU shrinking or spreading in uncoded subjects.
             scores = self.classifier_.decision_function(sample)
             found.append((calibration.transform(scores, np.zeros_like(scores)) > 0).sum(0))
@@ -111,7 +109,6 @@ class Scorer:
         if isinstance(self.classifier_, DeepClassifier) and labels.any():
             self.classifier_.fine_tune(features, sample, progress)
             self.calibration_ = calibrated()
-        self.beta_ = self.classifier_.beta
         self.thresholds_ = best_thresholds(sigmoid(self.decision_function(sample)))
         return self
 

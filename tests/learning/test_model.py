@@ -29,7 +29,8 @@ def test_probabilities_are_calibrated_on_unseen_subjects(prior):
         inside = (low < found) & (found <= high)
         assert truth[inside].mean() == pytest.approx(found[inside].mean(), abs=0.12)
     assert (model.scorer_.mixture_ is None) == (prior == "off")
-    assert model.scorer_.beta_ in {"off": [0], "paper": [0.15, 0.5]}.get(prior, [0, 0.15, 0.5])
+    betas = {"off": [0], "paper": [0.15, 0.5]}.get(prior, [0, 0.15, 0.5])
+    assert model.scorer_.classifier_.beta in betas
 
 
 def test_held_out_scores_do_not_remember_labels_that_mean_nothing():
