@@ -52,6 +52,13 @@ def test_progress_counts_assigned_frames_and_leads_to_what_is_left(study):
     assert assignments.next_to_code(study, bob.uuid, [12], (second.uuid, 5)) == (first, (2, 2))
 
 
+def test_codes_outside_the_assigned_work_do_not_raise_its_total(study):
+    assignments.assign(study, "Bob", {study.tracks[1].uuid: [(5, 9)]})
+    code(study, "Bob", "0110000000")
+    sheet = assignments.progress_sheet(assignments.coding_progress(study))
+    assert [row[sheet.header.index("AU12")] for row in sheet.rows[1:]] == ["0%", "0%"]
+
+
 def test_adjudication_keeps_both_originals_and_training_follows_it(study):
     ann, bob = "0BB0011C0.", "00CC000C01"
     code(study, "Ann", ann)

@@ -156,6 +156,7 @@ def progress_sheet(rows: Sequence[Advance]) -> Sheet:
     aus = list(rows[0].coded) if rows else []
 
     def line(parts: Sequence[Advance], name: str) -> list[str]:
+        parts = [part for part in parts if part.is_assigned] or parts
         frames = sum(part.frames for part in parts)
         given = sum(part.frames for part in parts if part.is_assigned)
         coded = [sum(part.coded[au] for part in parts) for au in aus]
