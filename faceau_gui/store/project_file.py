@@ -73,7 +73,7 @@ class ProjectFile:
             self._head = connection.exec_driver_sql(_HEAD).scalar()
             found = {
                 kind: connection.execute(
-                    sa.select(table.c[*rows.field_names(kind)]).order_by(sa.text("rowid"))
+                    sa.select(*table.c[*rows.field_names(kind)]).order_by(sa.text("rowid"))
                 ).all()
                 for kind, table in tables.items()
                 if kind is not Span
