@@ -1,6 +1,7 @@
 """The `faceau-gui` command."""
 
 import argparse
+import builtins
 import gc
 import os
 import signal
@@ -11,6 +12,8 @@ from types import TracebackType
 
 from faceau_gui.files import resource
 from faceau_gui.study.log import explained, start_log
+
+_PLAIN_IMPORT = builtins.__import__
 
 
 def main() -> None:
@@ -31,6 +34,10 @@ def main() -> None:
 
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
+
+    # PySide6 hooks every import, and reads each module's source for a `__feature__` that we
+    # never use. That is a tenth of the start-up time.
+    builtins.__import__ = _PLAIN_IMPORT
 
     from faceau_gui.ui import preferences
     from faceau_gui.ui.application import Application
