@@ -9,7 +9,7 @@ from faceau_gui.errors import NotHere
 from faceau_gui.facs import notation, rules
 from faceau_gui.facs.codes import NEUTRAL, SIDES
 from faceau_gui.facs.spans import Span, State, Stretch
-from faceau_gui.store.records import Anchor, Change, Track
+from faceau_gui.store.records import Anchor, Change, Media, Track
 from faceau_gui.study import events, passes
 from faceau_gui.study.edits import Edit
 from faceau_gui.study.model.suggestions import Suggestion
@@ -231,12 +231,23 @@ class Editor(QObject):
         session.said.emit(
             f"{verb}: {edit.description}" if edit else f"Nothing to {verb[:2].lower()}do"
         )
-        records = [change.record for change in (edit.changes if edit else ())]
+        changes = edit.changes if edit else ()
+        records = [change.record for change in changes]
+        was_removed = {
+            m.uuid
+            for c in changes
+            for m in (c.before, c.after)
+            if isinstance(m, Media) and m.removed
+        }
         places = {r.track: r.first for r in records if isinstance(r, Span)}
         places |= {r.track: r.frame for r in records if isinstance(r, Anchor)}
-        touched = [track for track in session.study.tracks if track.uuid in places]
+        touched = [
+            track
+            for track in session.study.tracks
+            if track.uuid in places or track.media in was_removed
+        ]
         if touched and session.track not in touched:
-            session.open_track(touched[0], places[touched[0].uuid])
+            session.open_track(touched[0], places.get(touched[0].uuid))
 
     def _warn_of_conflicts(self, changes: Sequence[Change]) -> None:
         session = self._session

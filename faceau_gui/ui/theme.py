@@ -51,7 +51,7 @@ def apply_theme(dark: bool | None) -> None:
     if dark:  # Fusion derives a tick box's outline from the window's colour, which would hide it
         palette.setColor(Role.Window, palette.color(Role.PlaceholderText))
         for kind in ("QCheckBox", "QTreeWidget"):
-            QApplication.setPalette(palette, kind)
+            QApplication.setPalette(palette, kind)  # type: ignore[arg-type]  # the stub says bytes
 
 
 def colour(role: QPalette.ColorRole) -> QColor:

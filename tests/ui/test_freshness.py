@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QCheckBox
 from faceau_gui.facs.spans import State
 from faceau_gui.ui.theme import apply_theme
 from faceau_gui.ui.timeline.marks import LANE
+from tests.studies import new_study
 
 
 def test_skipping_a_query_goes_on_and_not_back_to_the_first(coder):
@@ -62,3 +63,24 @@ def test_an_empty_tick_box_shows_after_each_change_of_theme(qtbot):
         image = box.grab().toImage()
         across = [image.pixelColor(x, box.height() // 2).lightness() for x in range(7)]
         assert np.ptp(across) > 40
+
+
+def test_faces_that_cannot_be_shown_are_not_accepted(coder):
+    study, gallery = coder.study, coder.window.panels.gallery
+    for track in study.tracks[1:]:
+        study.alter("Lose it", study.media_of(track), relative_path="x", absolute_path="/x")
+    coder.choose_au(12)
+    coder.press("W")
+    coder.wait(lambda: gallery.faces.unreadable)
+    revision = study.revision
+    coder.press("Ctrl+A", "Return")
+    assert study.revision == revision and "cannot be shown" in coder.said[-1]
+
+
+def test_undoing_a_removal_opens_the_media_again(open_window, tmp_path):
+    new_study(tmp_path, "a.mp4", "b.mp4").close()
+    coder = open_window(next(tmp_path.glob("*.faceau")))
+    coder.press("Ctrl+PgDown", "Ctrl+Shift+Del")
+    assert coder.session.media.name == "a.mp4"
+    coder.press("Ctrl+Z")
+    assert coder.session.media.name == "b.mp4"

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QPixmap
+from PySide6.QtGui import QColor, QPixmap
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 
 from faceau_gui.errors import FaceauError
@@ -16,6 +16,7 @@ from faceau_gui.store.records import Track
 from faceau_gui.study.faces.clips import FrameSource
 from faceau_gui.study.model.queries import Query
 from faceau_gui.ui.descriptions import frame_range
+from faceau_gui.ui.glyphs import glyph_icon
 from faceau_gui.ui.session import Session
 from faceau_gui.ui.widgets import TwoLines, to_image, tooltip
 
@@ -36,6 +37,7 @@ class ClipList(QListWidget):
         self._session, self._size, self._looping = session, size, looping
         self.queries: list[Query] = []
         self.clips: dict[_Key, list[QPixmap]] = {}
+        self.unreadable: set[str] = set()  # tracks
         self._keys: list[_Key] = []
         self._beat = 0
         self._blank = QPixmap(size, size)
@@ -48,6 +50,11 @@ class ClipList(QListWidget):
     @property
     def current(self) -> Query | None:
         return self.queries[self.currentRow()] if self.selectedIndexes() else None
+
+    @cached_property
+    def _crossed(self) -> QPixmap:
+        grey = QColor(Qt.GlobalColor.gray)
+        return glyph_icon("video-off-outline", grey, grey).pixmap(self._size)
 
     def show_queries(self, queries: Sequence[Query], titles: Sequence[str]) -> None:
         current, scrolled = self.current, self.verticalScrollBar().value()
@@ -90,15 +97,20 @@ class ClipList(QListWidget):
                     ):
                         worker.post(partial(self._loaded, (track, frames), faces))
                 except FaceauError:
-                    continue  # a missing video leaves its rows blank; the media list names it
+                    worker.post(partial(self._lost, track))  # the media list says why
 
         worker.cancel(self)
         worker.submit(self, load)
 
     def _loaded(self, key: _Key, faces: Sequence[Image]) -> None:
+        self.unreadable.discard(key[0])
         self.clips[key] = [QPixmap.fromImage(to_image(face)) for face in faces]
         for picture in self.clips[key]:
             picture.setDevicePixelRatio(self.devicePixelRatioF())
+        self._show_pictures()
+
+    def _lost(self, track: str) -> None:
+        self.unreadable.add(track)
         self._show_pictures()
 
     def _advance(self) -> None:
@@ -108,7 +120,9 @@ class ClipList(QListWidget):
 
     def _show_pictures(self) -> None:
         for index, key in enumerate(self._keys):
-            clip = self.clips.get(key) or [self._blank]
+            clip = self.clips.get(key) or [
+                self._crossed if key[0] in self.unreadable else self._blank
+            ]
             self.item(index).setData(Qt.ItemDataRole.DecorationRole, clip[self._beat % len(clip)])
 
 

@@ -119,6 +119,8 @@ class Gallery(Panel):
         chosen = [self.faces.queries[index.row()] for index in self.faces.selectedIndexes()]
         if not chosen or au is None or not self.faces.isVisible():
             raise NotHere("Select faces in the gallery first")
+        if any(query.track in self.faces.unreadable for query in chosen):
+            raise NotHere("Some of these faces cannot be shown. Deselect them, or find their media")
         # Faces from the map were picked by the coder: no model suggested them, or an apex.
         picked = self._given is not None
         origin = Origin.ASSISTED if picked else Origin.ACCEPTED

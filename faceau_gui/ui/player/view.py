@@ -180,7 +180,7 @@ class NeutralView(QWidget):
         with QPainter(self) as painter:
             if track is None or faces.neutral_image is None:
                 waiting = "The neutral face is proposed here once a face has been analysed."
-                _draw_message(painter, self, waiting if track else "")
+                _draw_message(painter, self, waiting if track and self._is_playable() else "")
                 return
             image, face = faces.neutral_image, faces.box(faces.neutral_frame)
             transform = framing(self.size(), image.size(), face, zoom=1 if face is None else 1.2)
@@ -188,6 +188,10 @@ class NeutralView(QWidget):
             painter.drawImage(0, 0, render(image, transform, self.size(), ratio, self._look))
             chosen = "Proposed neutral" if track.neutral_frame is None else "Neutral"
             _draw_caption(painter, f"{chosen}  ·  {faces.neutral_frame}")
+
+    def _is_playable(self) -> bool:
+        media = self._session.media
+        return media is not None and self._session.study.locate(media).exists()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self._faces.neutral_frame is not None:
