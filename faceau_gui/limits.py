@@ -4,6 +4,7 @@ MB = 2**20
 
 PIXELS = 120_000_000
 FRAMES = 10_000_000
+STORED_FRAMES = 10 * FRAMES  # a project may hold media that was added with no limit
 IMAGE_BYTES = 1024 * MB
 
 TABLE_BYTES = 1024 * MB

@@ -11,7 +11,7 @@ TOLERANCE = 0.2
 GHOSTING = 0.75
 """A cross-fade shows a moving head twice, though its features move smoothly. So this share of the
 whole face's mean change between two keyframes is forgiven. A blink alone earns next to nothing."""
-LONGEST_GAP = 16
+LONGEST_GAP = 12
 _PATCH = 4
 _LEAST_CONTRAST = 10.0
 

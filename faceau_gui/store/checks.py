@@ -32,7 +32,7 @@ _AU = f"au BETWEEN 0 AND {HIGHEST_AU}"
 _RULES = {
     "media": (
         "kind IN ('video', 'sequence', 'stills')",
-        f"frame_count BETWEEN 1 AND {limits.FRAMES}",
+        f"frame_count BETWEEN 1 AND {limits.STORED_FRAMES}",
         # A frame's time takes 8 bytes, and deflate packs at most 1032 to 1.
         "frame_count <= 129 * (SELECT length(arrays) FROM frames WHERE frames.media = uuid)",
         f"width > 0 AND height > 0 AND width * height <= {limits.PIXELS}",
@@ -170,5 +170,5 @@ def _well_formed(record: Any) -> bool:
             return all(key.split()[2].isdigit() and type(edits) is dict for key, edits in lanes)
         case Conflict():
             ends = ((span["first"], span["last"]) for span in record.spans)
-            return all(0 <= first <= last < limits.FRAMES for first, last in ends)
+            return all(0 <= first <= last < limits.STORED_FRAMES for first, last in ends)
     return True

@@ -11,8 +11,8 @@ def still(frames):
 
 
 def test_a_still_face_needs_few_keyframes():
-    keyframes = select_keyframes(still(65), np.ones(65, bool))
-    assert keyframes == list(range(0, 65, LONGEST_GAP))
+    keyframes = select_keyframes(still(97), np.ones(97, bool))
+    assert keyframes == list(range(0, 97, LONGEST_GAP))
 
 
 @pytest.mark.parametrize("first", [1, 17, 30, 43])

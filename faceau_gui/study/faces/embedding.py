@@ -8,13 +8,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from faceau_gui.learning.keyframes import select_keyframes
+from faceau_gui.learning.keyframes import LONGEST_GAP, select_keyframes
 from faceau_gui.learning.recipe import CROP_SIZE, THUMBNAIL_SIZE
 from faceau_gui.media.crops import RADIUS, Boxes, Image, crop_face, steady_boxes
 from faceau_gui.media.tracking import COLUMNS, Rows
 from faceau_gui.study.faces.cache import BLOCK_FRAMES, FeatureBlock
 
-_PIECE_FRAMES = 64
+_PIECE_FRAMES = 4 * LONGEST_GAP
 """Keyframes are chosen this many frames at a time, so that the encoder starts early."""
 _CROPPED_TOGETHER = 6
 _WAITING_BYTES = 600e6
