@@ -22,7 +22,8 @@ from faceau_gui.api import open_project
 from faceau_gui.cli.main import app
 from faceau_gui.facs.spans import Origin, State
 from faceau_gui.store.records import Change
-from faceau_gui.study.coding import Lane, choose_coder
+from faceau_gui.study.coders import choose_coder
+from faceau_gui.study.coding import Lane
 from faceau_gui.study.project import Study
 from tests.numbered_clips import write_clip
 from tests.studies import new_study

@@ -27,7 +27,7 @@ from faceau_gui.facs.spans import State
 from faceau_gui.store.backups import backups_of
 from faceau_gui.study.adding import AddOptions, add_sources, inspect_sources
 from faceau_gui.study.batch import analyse_tracks
-from faceau_gui.study.coding import choose_coder
+from faceau_gui.study.coders import choose_coder
 from faceau_gui.study.exchange.import_plan import ImportOptions
 from faceau_gui.study.exchange.importing import import_files
 from faceau_gui.study.model.model_choices import choose_encoder

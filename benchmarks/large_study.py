@@ -9,7 +9,8 @@ from faceau_gui.facs.spans import Origin, State
 from faceau_gui.learning.recipe import GRID, LAYER_CHANNELS, THUMBNAIL_SIZE
 from faceau_gui.media.tracking import COLUMNS
 from faceau_gui.store.records import Change, Track
-from faceau_gui.study.coding import Lane, choose_coder
+from faceau_gui.study.coders import choose_coder
+from faceau_gui.study.coding import Lane
 from faceau_gui.study.faces.cache import BLOCK_FRAMES
 from faceau_gui.study.project import Study
 from tests.studies import new_study

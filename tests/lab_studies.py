@@ -6,7 +6,8 @@ import numpy as np
 
 from faceau_gui.facs.labels import CELLS, Cells
 from faceau_gui.facs.spans import Origin, State
-from faceau_gui.study.coding import Lane, choose_coder, require_coder
+from faceau_gui.study.coders import choose_coder, require_coder
+from faceau_gui.study.coding import Lane
 from faceau_gui.study.project import Study
 from tests.studies import drawn
 

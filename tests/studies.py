@@ -9,7 +9,8 @@ import numpy as np
 from faceau_gui.facs.labels import CELLS, Cells
 from faceau_gui.media.index import MediaIndex
 from faceau_gui.study.adding import AddOptions, Source, add_sources
-from faceau_gui.study.coding import Lane, choose_coder
+from faceau_gui.study.coders import choose_coder
+from faceau_gui.study.coding import Lane
 from faceau_gui.study.project import Study
 
 

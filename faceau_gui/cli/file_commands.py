@@ -126,7 +126,7 @@ def export(
     models: Models = None,
 ) -> None:
     """Write codes: a row for every frame, an events table, or a file for ELAN or BORIS."""
-    from faceau_gui.study.coding import coder_for, coders_with_codes
+    from faceau_gui.study.coders import coder_for, coders_with_codes
     from faceau_gui.study.exchange import event_export, exporting
     from faceau_gui.study.names import TrackFinder, counted, listing
     from faceau_gui.study.project import Study

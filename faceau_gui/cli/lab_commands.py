@@ -44,7 +44,7 @@ def assign(
     remove: Annotated[bool, Option("--remove", help="Take this work back; codes stay.")] = False,
 ) -> None:
     """Give a coder media, or a random share of it for double coding."""
-    from faceau_gui.study.coding import require_coder
+    from faceau_gui.study.coders import require_coder
     from faceau_gui.study.lab import assignments
     from faceau_gui.study.names import TrackFinder
     from faceau_gui.study.project import Study
@@ -155,7 +155,7 @@ def agreement(
     as_json: AsJson = False,
 ) -> None:
     """Measure the reliability of two coders."""
-    from faceau_gui.study.coding import require_coder
+    from faceau_gui.study.coders import require_coder
     from faceau_gui.study.lab.reliability import reliability, reliability_sheet, summary
     from faceau_gui.study.project import Study
 

@@ -26,9 +26,10 @@ from faceau_gui.facs.spans import (
     least_independent,
 )
 from faceau_gui.store.records import Track
-from faceau_gui.study.coding import Lane, save_lanes, scheme_changes
+from faceau_gui.study.coding import Lane, save_lanes
 from faceau_gui.study.model.suggestions import Suggestion
 from faceau_gui.study.project import Study
+from faceau_gui.study.scheme import scheme_changes
 
 ALL_AUS = "All AUs"
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.facs.codes import FACS_CODES
+from faceau_gui.facs.codes import FACS_CODES, HIGHEST_AU
 from faceau_gui.facs.rules import DEFAULT_EXCLUSIVE
-from faceau_gui.store.records import SchemeEntry
+from faceau_gui.store.records import Change, SchemeEntry
 from faceau_gui.study.names import clean_name
 from faceau_gui.study.project import Study, differences, scheme_entry
 
@@ -47,3 +47,12 @@ def parse_pairs(text: str) -> Pairs:
             raise FaceauError(f"{word!r} is not a pair of codes; write it like 26/27")
         pairs.append([int(match[1]), int(match[2])])
     return pairs
+
+
+def scheme_changes(study: Study, aus: Iterable[int]) -> list[Change]:
+    """The changes that make the scheme exactly these AUs."""
+    known = {entry.au: entry for entry in study.all(SchemeEntry)}
+    for au in (wanted := set(aus)):
+        if not 0 <= au <= HIGHEST_AU:
+            raise FaceauError(f"AU{au}: a code's number must be from 0 to {HIGHEST_AU}")
+    return differences(known.values(), (known.get(au) or scheme_entry(au) for au in wanted))

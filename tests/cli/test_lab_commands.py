@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from faceau_gui.study.coding import choose_coder
+from faceau_gui.study.coders import choose_coder
 from faceau_gui.study.media_edits import describe_track
 from faceau_gui.study.model.model_choices import choose_encoder
 from faceau_gui.study.project import Study

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from faceau_gui.cli.main import app
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Origin, State
-from faceau_gui.study.coding import choose_coder
+from faceau_gui.study.coders import choose_coder
 from faceau_gui.study.explore.dependencies import Estimate, Source, cluster_order
 from faceau_gui.study.explore.dependency_chart import DependencyRequest
 from faceau_gui.study.explore.pattern_charts import (

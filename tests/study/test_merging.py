@@ -14,12 +14,14 @@ from faceau_gui.media.index import MediaIndex
 from faceau_gui.store.records import Change, Coder, Conflict, MachineTrack, Media
 from faceau_gui.study import events, passes
 from faceau_gui.study.adding import AddOptions, Source, add_sources
-from faceau_gui.study.coding import Lane, choose_coder, require_coder, scheme_changes
+from faceau_gui.study.coders import choose_coder, require_coder
+from faceau_gui.study.coding import Lane
 from faceau_gui.study.lab import assignments
 from faceau_gui.study.lab.conflicts import describe_conflict, open_conflicts, settle, their_spans
 from faceau_gui.study.lab.matching import WhoCoded
 from faceau_gui.study.lab.merging import merge
 from faceau_gui.study.project import Study
+from faceau_gui.study.scheme import scheme_changes
 from tests.lab_studies import code, copy_of, read
 from tests.studies import new_study, sql
 

@@ -3,7 +3,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QLabel
 
 from faceau_gui.facs.spans import Origin
-from faceau_gui.study.coding import choose_coder
+from faceau_gui.study.coders import choose_coder
 from faceau_gui.study.lab import assignments
 from faceau_gui.study.project import Study
 from tests.lab_studies import code, copy_of, read

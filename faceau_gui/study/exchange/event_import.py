@@ -14,7 +14,8 @@ from faceau_gui.facs.rules import is_facial_action
 from faceau_gui.facs.spans import Origin, Span, State, Stretch, compact_grades, least_independent
 from faceau_gui.formats.entries import Entry, EventFile, Recording, Timing, joined_comments
 from faceau_gui.store.records import Coder, Track
-from faceau_gui.study.coding import Lane, coder_for
+from faceau_gui.study.coders import coder_for
+from faceau_gui.study.coding import Lane
 from faceau_gui.study.exchange.import_plan import ImportOptions, ImportPlan
 from faceau_gui.study.exchange.meanings import LIKE_NOTATION, Glossary, Meaning, full_name
 from faceau_gui.study.exchange.recordings import Placement, Placer

@@ -11,7 +11,7 @@ from faceau_gui.formats import frames
 from faceau_gui.formats.table import TABLE_SUFFIXES
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Coder, Media, Track
-from faceau_gui.study.coding import coder_for, coders_with_codes, require_coder
+from faceau_gui.study.coders import coder_for, coders_with_codes, require_coder
 from faceau_gui.study.model.suggestions import Suggestions
 from faceau_gui.study.names import TrackFinder, listing
 from faceau_gui.study.project import Study

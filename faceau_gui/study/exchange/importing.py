@@ -12,7 +12,6 @@ from faceau_gui.formats.frames import FramesFile
 from faceau_gui.formats.reading import Source, files_in, read_file
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Change, Coder
-from faceau_gui.study.coding import scheme_changes
 from faceau_gui.study.exchange.event_import import EventGatherer
 from faceau_gui.study.exchange.event_lanes import lay_events
 from faceau_gui.study.exchange.frame_import import lay_frames
@@ -21,6 +20,7 @@ from faceau_gui.study.exchange.machine_import import machine_changes
 from faceau_gui.study.exchange.recordings import Placer
 from faceau_gui.study.names import counted
 from faceau_gui.study.project import Study, differences
+from faceau_gui.study.scheme import scheme_changes
 
 Read = Sequence[tuple[Path, str, Source]]
 

@@ -11,7 +11,8 @@ from faceau_gui.facs.spans import Origin, Span, State, Stretch, erase, gaps, new
 from faceau_gui.facs.versions import Mask, replaced
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Change, Coder, Track
-from faceau_gui.study.coding import CONSENSUS, Lane, save_lanes
+from faceau_gui.study.coders import CONSENSUS
+from faceau_gui.study.coding import Lane, save_lanes
 from faceau_gui.study.project import Study
 from faceau_gui.study.snapshot import covered
 

@@ -11,7 +11,7 @@ from faceau_gui.facs.spans import Stretch, gaps, united
 from faceau_gui.formats.report import Sheet
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Assignment, Change, Coder, Track
-from faceau_gui.study.coding import CONSENSUS, coder_for
+from faceau_gui.study.coders import CONSENSUS, coder_for
 from faceau_gui.study.lab.conflicts import track_name
 from faceau_gui.study.passes import settled_spans
 from faceau_gui.study.project import Study, differences

@@ -9,7 +9,7 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import new_uuid
 from faceau_gui.store.project_file import StoredFrames
 from faceau_gui.store.records import Change, Coder, Media, Record, Subject, Track
-from faceau_gui.study.coding import FIRST_CODER, coder_for, find_coder
+from faceau_gui.study.coders import FIRST_CODER, coder_for, find_coder
 from faceau_gui.study.lab.history import History
 from faceau_gui.study.names import numbered, path_endings
 from faceau_gui.study.places import media_paths

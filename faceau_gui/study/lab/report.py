@@ -11,7 +11,7 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.formats.report import Part, Plot, Sheet, write_page
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Coder
-from faceau_gui.study.coding import CONSENSUS, coders_with_codes
+from faceau_gui.study.coders import CONSENSUS, coders_with_codes
 from faceau_gui.study.explore.dependency_chart import DependencyRequest
 from faceau_gui.study.explore.pattern_charts import combination_chart, onset_chart
 from faceau_gui.study.explore.scope import Filter, Scope

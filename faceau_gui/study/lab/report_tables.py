@@ -11,7 +11,7 @@ from faceau_gui.facs.labels import PRESENT, Cells, runs
 from faceau_gui.facs.spans import Origin, State
 from faceau_gui.formats.report import Sheet
 from faceau_gui.progress import Progress
-from faceau_gui.study.coding import CONSENSUS, coders_with_codes
+from faceau_gui.study.coders import CONSENSUS, coders_with_codes
 from faceau_gui.study.explore.scope import Scope
 from faceau_gui.study.lab.history import History
 from faceau_gui.study.project import Study

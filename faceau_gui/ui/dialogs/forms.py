@@ -22,7 +22,7 @@ from faceau_gui.media.index import DEFAULT_FPS
 from faceau_gui.store.records import Coder, Subject
 from faceau_gui.study import events
 from faceau_gui.study.adding import AddOptions
-from faceau_gui.study.coding import choose_coder
+from faceau_gui.study.coders import choose_coder
 from faceau_gui.study.media_edits import describe_track
 from faceau_gui.study.model.suggestions import Suggestion
 from faceau_gui.study.names import counted

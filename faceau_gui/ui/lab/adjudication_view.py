@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from faceau_gui.errors import NotHere
 from faceau_gui.facs.spans import State, Stretch
 from faceau_gui.formats.report import Sheet
-from faceau_gui.study.coding import CONSENSUS
+from faceau_gui.study.coders import CONSENSUS
 from faceau_gui.study.lab import adjudication
 from faceau_gui.study.lab.adjudication import Disagreement, Pair
 from faceau_gui.study.lab.conflicts import track_name

@@ -10,7 +10,7 @@ from faceau_gui.facs.spans import State, Stretch
 from faceau_gui.formats.report import Sheet
 from faceau_gui.progress import Progress
 from faceau_gui.store.records import Conflict
-from faceau_gui.study.coding import FIRST_CODER
+from faceau_gui.study.coders import FIRST_CODER
 from faceau_gui.study.lab import conflicts
 from faceau_gui.study.lab.matching import WhoCoded
 from faceau_gui.study.lab.merging import MergePlan, plan_merge

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QSpinBox, QW
 
 from faceau_gui.errors import NotHere
 from faceau_gui.store.records import Coder
-from faceau_gui.study.coding import CONSENSUS, find_coder
+from faceau_gui.study.coders import CONSENSUS, find_coder
 from faceau_gui.study.lab import assignments
 from faceau_gui.study.lab.assignments import PIECE_SECONDS, Advance
 from faceau_gui.ui.dialogs.forms import Form
