@@ -17,6 +17,7 @@ TIMINGS = (
     "responsiveness",
     "commands",
     "gdontf",
+    "memory",
 )
 NAMES = sorted(
     path.stem for path in HERE.glob("[a-z]*.py") if "\ndef run(" in path.read_text("utf-8")

@@ -34,7 +34,7 @@ application.exec()
 
 # The real command, watched by a timer from the moment that its event loop starts.
 _OURS = """
-import os, resource, sys, time
+import os, time
 from faceau_gui.ui import launch
 launch.share_the_processor()
 from PySide6.QtCore import QTimer
@@ -55,8 +55,9 @@ def suggesting(window):
 def look():
     (window,) = (w for w in QApplication.topLevelWidgets() if hasattr(w, "session"))
     if {until}(window):
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        print(time.time(), peak / (2**20 if sys.platform == "darwin" else 2**10), flush=True)
+        # getrusage would count the peak of the process that started this one.
+        peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+        print(time.time(), peak * 1024 / 1e6, flush=True)
         window.close()  # or the next start would be one after a crash
         os._exit(0)
 

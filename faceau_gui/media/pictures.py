@@ -79,5 +79,4 @@ class Renderer:
             rgb = cv2.flip(rgb, 1)
         if self._orientation.flip_y:
             rgb = cv2.flip(rgb, 0)
-        # Where rows are padded, ascontiguousarray takes ten times as long as this.
-        return np.asarray(rgb if rgb.flags.c_contiguous else rgb.copy(), np.uint8)
+        return np.asarray(rgb, np.uint8)

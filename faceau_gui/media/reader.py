@@ -15,7 +15,7 @@ from faceau_gui.media.video import VideoSource
 
 
 class FrameReader:
-    """Gives frames as upright, C-contiguous H × W × 3 RGB arrays, which the caller may change.
+    """Gives frames as upright H × W × 3 RGB arrays, which the caller may change.
 
     Use it from one thread at a time. A frame number outside the media raises IndexError.
     """
@@ -26,11 +26,15 @@ class FrameReader:
         self._source: VideoSource | ImageSource | None = source
 
     def read(self, frame: int) -> NDArray[np.uint8]:
-        """One frame, for the player. Frames near it are kept, so that stepping back is quick."""
+        """One frame, for the player. Frames near it are kept, so that stepping back is quick.
+
+        It is C-contiguous, whereas the rows of `frames` may be padded.
+        """
         picture = self._picture(frame, keep=True)
         if picture is None:
             raise FaceauError(f"{self._path}: {self._open().name(frame)} is missing or damaged.")
-        return picture
+        # On padded rows, ascontiguousarray takes ten times as long as a copy.
+        return picture if picture.flags.c_contiguous else picture.copy()
 
     def frames(self, first: int, stop: int) -> Iterator[NDArray[np.uint8] | None]:
         """Frames up to stop or the end, for analysis. None stands for one that is damaged."""

@@ -39,8 +39,12 @@ def track_faces(
     earlier: Rows,
     fps: float,
     watch: Watch = lambda image, row: None,
+    goes_on: bool = True,
 ) -> Rows:
-    """One row per image, continuing the `earlier` rows. Depends on its arguments only."""
+    """One row per image, continuing the `earlier` rows. Depends on its arguments only.
+
+    If the media `goes_on`, the last row notes who else is about, which takes a whole search.
+    """
     tracker = _Tracker(finder, earlier, fps)
     unsettled: list[Image | None] = []
 
@@ -54,7 +58,7 @@ def track_faces(
         unsettled.append(image)
         if not tracker.waiting:
             settle()
-    rows = tracker.finish()
+    rows = tracker.finish(goes_on)
     settle()
     return rows
 
@@ -133,9 +137,10 @@ class _Tracker:
         if not self.searched or len(self.waiting) == SEARCH_FRAMES:
             self._search()
 
-    def finish(self) -> Rows:
+    def finish(self, goes_on: bool) -> Rows:
         self._search()
-        self._look_around()
+        if goes_on:
+            self._look_around()
         if self.rows:
             self.rows[-1][OTHER] = self.other
         return np.array(self.rows, np.float32).reshape(-1, COLUMNS)

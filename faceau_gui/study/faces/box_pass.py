@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -53,12 +55,13 @@ class BoxPass:
             # decide those before it, as they did before there was one.
             ends = [anchor.frame + tracking.SEARCH_FRAMES for anchor in self.anchors.within(first)]
             images = self._images(first, min([first + BLOCK_FRAMES, *ends]))
+            track = partial(self._track, goes_on=first + BLOCK_FRAMES < self.media.frame_count)
             # A block that was tracked before mostly keeps its boxes, and so its features.
             if first in self.blocks or ends:
-                self._save(first, self._redrawn(first, self._track(images, earlier)))
+                self._save(first, self._redrawn(first, track(images, earlier)))
             else:
                 self.early.continue_at(first, self._rows(range(0, first, BLOCK_FRAMES)[-1:]))
-                self._save(first, self._track(images, earlier, self.early.add))
+                self._save(first, track(images, earlier, watch=self.early.add))
 
     def _track_back(self, person: Anchor, until: int) -> None:
         """Follow the person back through the blocks, saving each so that this too can resume."""
@@ -115,8 +118,8 @@ class BoxPass:
     def _rows(self, firsts: Iterable[int]) -> Rows:
         return box_rows.joined(self.blocks[first][1] for first in firsts)
 
-    def _track(self, images: Iterable[Image | None], earlier: Rows, *watch: tracking.Watch) -> Rows:
-        return tracking.track_faces(images, self.models.finder, earlier, self.media.fps, *watch)
+    def _track(self, images: Iterable[Image | None], earlier: Rows, **options: Any) -> Rows:
+        return tracking.track_faces(images, self.models.finder, earlier, self.media.fps, **options)
 
     def _images(self, first: int, stop: int) -> Iterator[Image | None]:
         for image in self.reader.frames(first, stop):
