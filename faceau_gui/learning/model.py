@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Self
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from faceau_gui.learning.classifier import AUClassifier
 from faceau_gui.learning.decoding import Mask, Prediction, decode, switch_costs
@@ -22,6 +23,7 @@ from faceau_gui.progress import Progress, silent
 _FIRST_FIT_EXAMPLES = 400
 _GUESSES = 2
 _FEW_EVENTS = 5
+_POOLS = ThreadpoolController()
 
 
 class AUModel:
@@ -62,6 +64,11 @@ class AUModel:
             self._used, self.region_of = np.arange(len(REGION_ROWS)), np.array(order)
 
     def fit(self, tracks: Mapping[str, TrackData], progress: Progress = silent) -> Self:
+        # Between calls, idle BLAS threads would spin on the cores that torch needs.
+        with _POOLS.limit(limits=1, user_api="blas"):
+            return self._fit(tracks, progress)
+
+    def _fit(self, tracks: Mapping[str, TrackData], progress: Progress) -> Self:
         self.numbers_ = {name: number for number, name in enumerate(tracks)}
         data = list(tracks.values())
         self.counts_ = count_runs(np.hstack([track.runs for track in data]), len(self.regions))

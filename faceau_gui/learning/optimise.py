@@ -5,13 +5,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import torch
 from scipy.optimize import minimize
-from threadpoolctl import ThreadpoolController
 from torch import Tensor
 
 from faceau_gui.imports import ONE_IMPORT_AT_A_TIME
 from faceau_gui.progress import Progress
-
-_POOLS = ThreadpoolController()
 
 
 def minimise(
@@ -42,9 +39,7 @@ def minimise(
 
     start = np.concatenate([array.ravel() for array in arrays])
     options = {"maxiter": iterations, "ftol": tolerance}
-    # Between steps, idle BLAS threads would spin on the cores that torch needs.
-    with _POOLS.limit(limits=1, user_api="blas"):
-        place(minimize(evaluate, start, method="L-BFGS-B", jac=True, options=options).x)
+    place(minimize(evaluate, start, method="L-BFGS-B", jac=True, options=options).x)
     for parameter in parameters:
         parameter.requires_grad_(False)
 
