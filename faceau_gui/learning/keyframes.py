@@ -8,9 +8,10 @@ from faceau_gui.facs.labels import runs
 
 TOLERANCE = 0.2
 """The largest error allowed in any small patch, as a share of the face's contrast."""
-GHOSTING = 0.75
-"""A cross-fade shows a moving head twice, though its features move smoothly. So this share of the
-whole face's mean change between two keyframes is forgiven. A blink alone earns next to nothing."""
+GHOSTING, STILL = 1.5, 0.08
+"""A cross-fade shows a moving head twice, though its features move smoothly. So where the whole
+face changes by more than STILL of its contrast, GHOSTING times the excess is forgiven. Speech and
+blinks alone earn nothing: forgiving them cost over a point of F1 on unseen people."""
 LONGEST_GAP = 12
 _PATCH = 4
 _LEAST_CONTRAST = 10.0
@@ -32,8 +33,10 @@ def select_keyframes(thumbnails: NDArray[np.uint8], has_face: NDArray[np.bool_])
         share = np.linspace(0, 1, last - first + 1, dtype=np.float32)[1:-1, None, None]
         change = faces[last] - faces[first]
         error = faces[first] + share * change - faces[first + 1 : last]
-        worst = _patch_sizes(error).max((1, 2)) - GHOSTING * np.abs(change).mean()
-        if worst.max() > TOLERANCE * max(float(faces[first].std()), _LEAST_CONTRAST):
+        worst = _patch_sizes(error).max((1, 2))
+        contrast = max(float(faces[first].std()), _LEAST_CONTRAST)
+        moved = max(0, float(np.abs(change).mean()) / contrast - STILL)
+        if worst.max() > (TOLERANCE + GHOSTING * moved) * contrast:
             split = first + 1 + int(worst.argmax())
         elif last - first > LONGEST_GAP:
             split = (first + last) // 2
