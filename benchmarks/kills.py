@@ -210,6 +210,9 @@ def main() -> None:
     for job in JOBS:
         cells = (f"{places[job, place]:{len(place) or 8}}" for place in (*PLACES, ""))
         print(f"{' '.join(job):20}", *cells, sep="  ")
+    for kill in done:
+        for fault in kill.faults:
+            print(f"Fault in {' '.join(kill.job)}, {kill.place or 'too late'}: {fault}")
     failed = sum(bool(kill.faults) for kill in done)
     print(f"{sum(kill.shown for kill in done)} acknowledged edits; {failed} kills left a fault")
     sys.exit(bool(failed))
