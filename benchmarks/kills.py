@@ -17,7 +17,8 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from itertools import accumulate, cycle, pairwise
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
+from unittest.mock import patch
 
 import numpy as np
 
@@ -32,6 +33,7 @@ from faceau_gui.study.exchange.import_plan import ImportOptions
 from faceau_gui.study.exchange.importing import import_files
 from faceau_gui.study.model.model_choices import choose_encoder
 from faceau_gui.study.project import Study
+from faceau_gui.study.settings import remember_project
 from tests.numbered_clips import write_clip
 from tests.studies import lane_of, sql
 
@@ -74,18 +76,18 @@ def kills(
 
 class _Bench:
     def __init__(self, folder: Path, seed: int, jobs: Sequence[Job], frames: int) -> None:
-        self._folder, self._seed = folder, seed
+        self._folder, self._seed, self._last = folder, seed, folder / "none yet"
         self._processes = multiprocessing.get_context(
             "forkserver" if sys.platform == "linux" else "spawn"
         )
         if sys.platform == "linux":  # children start with their imports done
             network = ["faceau_gui.learning.network"] * any(w == "training" for _, w in jobs)
             self._processes.set_forkserver_preload([targets.__name__, *network])
-        self._before = _prepare(folder, seed, frames)
+        self._before = prepare(folder, seed, frames)
         self._courses: dict[Job, tuple[Marks, list[int]]] = {}
         for job in jobs:
             marks, _ = self._run(job, None)
-            with self._format(job), Study(folder / "run" / PROJECT) as study:
+            with self._format(job), Study(self._last / PROJECT) as study:
                 states = [self._before, *_shown(marks), codes(study)]
             if job[1] in ("edits", "import", "merge", "restore"):
                 assert len(set(states)) > 1, f"{job} changed nothing"
@@ -103,7 +105,7 @@ class _Bench:
         # Counted from a mark, so that a busier machine does not shift the moment far.
         (mark,) = chance.choices(range(len(lengths)), chance.choice([lengths, writes]))
         marks, ended = self._run(job, (mark, chance.uniform(0, lengths[mark])))
-        run, shown = self._folder / "run", _shown(marks)
+        run, shown = self._last, _shown(marks)
         left = any(run.glob("*-journal")), any(run.rglob(".*.part*")), True
         allowed = states[-1:] if ended else states[len(shown) :][:2]
         faults = ["the window took another course"] * (shown != states[1:][: len(shown)])
@@ -116,9 +118,10 @@ class _Bench:
         return targets.next_format(self._folder / "migrations") if migrating else nullcontext()
 
     def _run(self, job: Job, moment: tuple[int, float] | None) -> tuple[Marks, bool]:
-        run = self._folder / "run"
-        shutil.rmtree(run, ignore_errors=True)
-        shutil.copytree(self._folder / ("fresh" if job[1] == "analysis" else "analysed"), run)
+        shutil.rmtree(self._last, ignore_errors=True)
+        run = self._last = Path(mkdtemp(dir=self._folder))
+        start = self._folder / ("fresh" if job[1] == "analysis" else "analysed")
+        shutil.copytree(start, run, dirs_exist_ok=True)
         pipe, theirs = self._processes.Pipe(duplex=False)
         child = self._processes.Process(
             target=targets.perform, args=(*job, run, self._seed, theirs)
@@ -155,7 +158,9 @@ def _shown(marks: Marks) -> list[int]:
 
 
 def _faults(path: Path, allowed: list[int]) -> list[str]:
-    with Study(path) as study:
+    """After opening the project as the window does, and making one more edit."""
+    with Study(path) as study, patch.dict(os.environ, FACEAU_HOME=str(path.parent / "home")):
+        remember_project(path)
         checks = {"the codes are not those of a whole edit": codes(study) in allowed}
         for block in study.feature_blocks(study.tracks[0].uuid):
             if block.path.exists():
@@ -164,12 +169,13 @@ def _faults(path: Path, allowed: list[int]) -> list[str]:
     for file in (path, *(backup.path for backup in backups_of(path))):
         checks[f"{file.name}: integrity"] = sql(file, "PRAGMA integrity_check") == [("ok",)]
         checks[f"{file.name}: foreign keys"] = not sql(file, "PRAGMA foreign_key_check")
-    for stray in ("*.lock", "*-journal", ".*.part*"):
-        checks[f"{stray} is left"] = not any(path.parent.rglob(stray))
+    for pattern in ("*.lock", "*-journal", ".*.part*"):
+        for stray in path.parent.rglob(pattern):
+            checks[f"{stray.relative_to(path.parent)} is left"] = False
     return [fault for fault, holds in checks.items() if not holds]
 
 
-def _prepare(folder: Path, seed: int, frames: int) -> int:
+def prepare(folder: Path, seed: int, frames: int) -> int:
     """A coded project before and after analysis, a file to import, and a copy to merge."""
     fresh = folder / "fresh"
     fresh.mkdir()

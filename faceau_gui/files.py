@@ -2,9 +2,13 @@
 
 import errno
 import os
+import platform
+import re
 import uuid
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from faceau_gui.errors import FaceauError
@@ -17,7 +21,9 @@ _ADVICE = {
     **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), FREE_SPACE),
     **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), _CLOSE + ALLOW_WRITING),
 }
-_DRAFTS = f".{'[0-9a-f]' * 12}.part*"
+# A draft is named after its computer and process, as folders are shared.
+_COMPUTER = f"{zlib.crc32(platform.node().encode()):08x}"
+_DRAFT = re.compile(rf"\.{_COMPUTER}-(\d{{1,9}})-[0-9a-f]{{8}}\.part(\.[^.]*)?")
 
 
 def resource(name: str) -> Path:
@@ -52,8 +58,10 @@ def replacing(target: Path) -> Iterator[Path]:
 @contextmanager
 def drafting(target: Path, folder: Path | None = None) -> Iterator[Path]:
     """`replacing` for the store, which alone may replace a project. The draft is in `folder`."""
-    draft = (folder or target.parent) / f".{uuid.uuid4().hex[:12]}.part{target.suffix}"
+    folder = folder or target.parent
+    draft = folder / f".{_COMPUTER}-{os.getpid()}-{uuid.uuid4().hex[:8]}.part{target.suffix}"
     with writing(target):
+        _tidy_once(folder.absolute())
         try:
             yield draft
             with draft.open("rb+") as written:
@@ -61,13 +69,31 @@ def drafting(target: Path, folder: Path | None = None) -> Iterator[Path]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+    _sync_names(target.parent)
 
 
-def delete_drafts(folder: Path) -> None:
+def delete_abandoned_drafts(folder: Path, *, deep: bool = False) -> None:
     """What a killed program left half written."""
     with suppress(OSError):
-        for draft in folder.rglob(_DRAFTS):
-            draft.unlink()
+        for path in (folder.rglob if deep else folder.glob)(f".{_COMPUTER}-*"):
+            import psutil
+
+            if (draft := _DRAFT.fullmatch(path.name)) and not psutil.pid_exists(int(draft[1])):
+                with suppress(OSError):  # it may be another user's
+                    path.unlink()
+
+
+_tidy_once = cache(delete_abandoned_drafts)
+
+
+def _sync_names(folder: Path) -> None:
+    """Until then, a power cut would bring back the file that was replaced."""
+    with suppress(OSError):  # Windows and some network drives cannot sync a folder
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def is_database(path: Path) -> bool:

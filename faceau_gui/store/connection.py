@@ -44,7 +44,8 @@ def connect(path: Path, *, writable: bool, foreign_keys: bool = True) -> sa.Engi
         # isolation_level=None stops the driver from beginning and committing on its own.
         connection = sqlite3.connect(path, isolation_level=None, timeout=10)
         # The default rollback journal stays: WAL fails on network drives.
-        connection.execute("PRAGMA synchronous = FULL")
+        # Deleting it is the commit, and FULL would leave that to be lost in a power cut.
+        connection.execute("PRAGMA synchronous = EXTRA")
         connection.execute("PRAGMA fullfsync = ON")  # macOS's plain sync stops at the drive's cache
         connection.execute(f"PRAGMA foreign_keys = {foreign_keys}")
         connection.execute(f"PRAGMA query_only = {not writable}")

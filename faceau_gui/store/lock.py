@@ -6,7 +6,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.files import delete_drafts, writing
+from faceau_gui.files import delete_abandoned_drafts, writing
 from faceau_gui.store.connection import backup_folder
 
 
@@ -27,7 +27,7 @@ class WriterLock:
                 message = "another window or command has it open; close that first"
                 raise FaceauError(f"{self._project}: {message}") from None
         if self.after_crash:
-            delete_drafts(backup_folder(self._project))
+            delete_abandoned_drafts(backup_folder(self._project))
 
     def release(self) -> None:
         if self._lock.is_locked:

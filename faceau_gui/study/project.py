@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from faceau_gui.facs.codes import DEFAULT_PRESET, PRESETS, action_unit
 from faceau_gui.facs.spans import Span, in_order
-from faceau_gui.files import delete_drafts
+from faceau_gui.files import delete_abandoned_drafts
 from faceau_gui.media.index import MediaIndex
 from faceau_gui.store.project_file import ProjectFile, StoredFrames
 from faceau_gui.store.records import (
@@ -58,7 +58,7 @@ class Study:
         self._current: dict[str, tuple[list[FaceBlock], list[FeatureBlock]]] = {}
         try:
             if self.file.lock.after_crash:
-                delete_drafts(self.cache.folder)
+                delete_abandoned_drafts(self.cache.folder, deep=True)
             records, blocks = self.file.load()
             self._remember([Change(None, record) for record in records])
             for block in blocks:

@@ -12,16 +12,9 @@ from faceau_gui.store.restoring import restore
 from faceau_gui.study.lab.merging import merge
 from faceau_gui.study.project import Study
 from tests.lab_studies import code, copy_of
-from tests.studies import contents, drawn, dump, lane_of, new_study, sql
+from tests.studies import contents, drawn, dump, lane_of, sql
 
 START = datetime(2030, 1, 1, 9, tzinfo=UTC)
-
-
-@pytest.fixture
-def study(tmp_path):
-    with new_study(tmp_path, "a.mp4") as study:
-        lane_of(study).mark((2, 4), State.PRESENT)
-        yield study
 
 
 def codes_in(path):

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import State
 from faceau_gui.study.project import Study
-from tests.studies import drawn, lane_of, new_study, sql
+from tests.studies import drawn, lane_of, sql
 
 KILLED_IN_A_WRITE = """
 import sys
@@ -25,13 +25,6 @@ with study.file._writing.begin() as connection:
     print("writing", flush=True)
     sys.stdin.read()
 """
-
-
-@pytest.fixture
-def study(tmp_path):
-    with new_study(tmp_path, "a.mp4") as study:
-        lane_of(study).mark((2, 4), State.PRESENT)
-        yield study
 
 
 def test_one_writer_and_any_readers(study):
@@ -128,8 +121,8 @@ def test_a_file_cut_short_is_called_damaged(study):
         Study(study.path)
 
 
-def test_the_journal_suits_network_drives(study):
+def test_the_journal_suits_network_drives_and_survives_a_power_cut(study):
     with study.file._writing.connect() as connection:
         names = "journal_mode", "synchronous", "foreign_keys"
         values = [connection.exec_driver_sql(f"PRAGMA {name}").scalar() for name in names]
-    assert values == ["delete", 2, 1]
+    assert values == ["delete", 3, 1]  # 3 is EXTRA
