@@ -35,10 +35,10 @@ def run(shared: Path) -> Iterator[str | tuple[str, float, float]]:
             ((track, _),) = add_sources(study, inspect_sources([clip], AddOptions())[0])
             media = study.media_of(track)
             start = time.perf_counter()
-            analyse(AnalysisJob.of(study, track), models, study.save_boxes)
+            analyse(AnalysisJob.of(study, track), models, study.faces.save_boxes)
             ours = (time.perf_counter() - start) / media.frame_count
             yield clip.name, ours, _baseline(clip)
-            blocks = study.feature_blocks(track.uuid)
+            blocks = study.faces.feature_blocks(track.uuid)
             embedded = sum(len(block.read("keyframes")[0]) for block in blocks) / media.frame_count
             hourly = (
                 sum(b.path.stat().st_size for b in blocks) * 3600 * media.fps / media.frame_count

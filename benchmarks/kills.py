@@ -162,7 +162,7 @@ def _faults(path: Path, allowed: list[int]) -> list[str]:
     with Study(path) as study, patch.dict(os.environ, FACEAU_HOME=str(path.parent / "home")):
         remember_project(path)
         checks = {"the codes are not those of a whole edit": codes(study) in allowed}
-        for block in study.feature_blocks(study.tracks[0].uuid):
+        for block in study.faces.feature_blocks(study.tracks[0].uuid):
             if block.path.exists():
                 block.grids()  # raises if it was left half written
         choose_coder(study, "After the kill")

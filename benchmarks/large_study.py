@@ -40,12 +40,14 @@ def simulate(study: Study, spans: int) -> None:
     for number, track in enumerate(tracks):
         for first in range(0, frames, BLOCK_FRAMES):
             boxes = np.full((min(BLOCK_FRAMES, frames - first), COLUMNS), 32, np.float32)
-            study.save_boxes(track.uuid, first, "simulated", boxes)
+            study.faces.save_boxes(track.uuid, first, "simulated", boxes)
         if number < _DISTINCT:
             acted.append(np.repeat(random.random((frames // 40 + 1, len(aus))) < 0.12, 40, 0))
             _cache_features(study, track, acted[-1][:frames], looks, random)
         else:
-            twins = (study.feature_blocks(t.uuid) for t in (track, tracks[number % _DISTINCT]))
+            twins = (
+                study.faces.feature_blocks(t.uuid) for t in (track, tracks[number % _DISTINCT])
+            )
             for block, twin in zip(*twins, strict=True):
                 block.path.parent.mkdir(exist_ok=True)
                 block.path.hardlink_to(twin.path)
@@ -61,7 +63,7 @@ def simulate(study: Study, spans: int) -> None:
 def _cache_features(
     study: Study, track: Track, acting: np.ndarray, looks: np.ndarray, random: np.random.Generator
 ) -> None:
-    for block in study.feature_blocks(track.uuid):
+    for block in study.faces.feature_blocks(track.uuid):
         levels = acting[block.first : block.first + BLOCK_FRAMES]
         keyframes = np.unique([*range(0, len(levels), KEYFRAME_STEP), len(levels) - 1])
         causes = random.standard_normal((len(keyframes), len(looks)), np.float32)

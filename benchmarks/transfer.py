@@ -59,7 +59,7 @@ def drawn(study: Study) -> Iterator[str]:
 
 def _with_each_encoder(study: Study) -> Iterator[Snapshot]:
     for encoder in ("dinov2", "paper"):
-        study.use_cache_of(encoder)
+        study.faces.use_cache_of(encoder)
         analyse_tracks(study, study.tracks)
         yield Snapshot.of(study)
 

@@ -67,8 +67,8 @@ def analysed(study, track, progress=silent):
     models = SquareModels()
     # Small crops keep these tests quick.
     with patch("faceau_gui.study.faces.embedding.CROP_SIZE", THUMBNAIL_SIZE):
-        analyse(AnalysisJob.of(study, track), models, study.save_boxes, progress)
-    assert study.is_analysed(track)
+        analyse(AnalysisJob.of(study, track), models, study.faces.save_boxes, progress)
+    assert study.faces.is_analysed(track)
     return sum(models.batches)
 
 
@@ -79,5 +79,5 @@ def track_boxes(study, track):
 def cached(study, track):
     """Every cached array of a track, as bytes that can be compared."""
     names = "has_face", "keyframes", "grids", "thumbnails", "steps"
-    blocks = study.feature_blocks(track.uuid)
+    blocks = study.faces.feature_blocks(track.uuid)
     return [[array.tobytes() for array in block.read(*names)] for block in blocks]

@@ -48,7 +48,7 @@ def train(
     if save_model:
         model_choices.check_model_path(save_model)
     with Study(project) as study, progress_bar() as progress:
-        chosen = encoder or study.cache.encoder
+        chosen = encoder or study.faces.cache.encoder
         starter = model_choices.checked_starter(study, start_from, chosen) if start_from else None
         model_choices.choose_encoder(study, chosen)
         if starter or from_scratch:

@@ -82,7 +82,7 @@ def add(
         refusals += unfit
         fail_with([] if sources else refusals, "Nothing was added.")
         added = adding.add_sources(study, sources)
-        choose_encoder(study, encoder or study.cache.encoder)
+        choose_encoder(study, encoder or study.faces.cache.encoder)
         for _, outcome in added:
             out.print(outcome)
         if refusals:
@@ -94,10 +94,12 @@ def add(
         tracks = list(dict.fromkeys(track for track, _ in added))
         with progress_bar() as progress:
             failures = analyse(study, tracks, progress, models, device)
-        for track in filter(study.is_analysed, tracks):
+        for track in filter(study.faces.is_analysed, tracks):
             found = study.media_of(track)
-            faces = f"{study.frames_with_face(track):,} of {found.frame_count:,}"
-            out.print(f"{found.name}: a face on {faces} frames, found by {study.finder_of(track)}")
+            faces = f"{study.faces.frames_with_face(track):,} of {found.frame_count:,}"
+            out.print(
+                f"{found.name}: a face on {faces} frames, found by {study.faces.finder_of(track)}"
+            )
         fail_with([*failures, *refusals])
 
 

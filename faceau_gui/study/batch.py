@@ -29,11 +29,11 @@ def opened_for_analysis(project: Path, encoder: str | None = None) -> Study:
 
     def opened(*, writable: bool) -> Study:
         study = Study(project, writable=writable)
-        study.use_cache_of(encoder or study.cache.encoder)
+        study.faces.use_cache_of(encoder or study.faces.cache.encoder)
         return study
 
     with opened(writable=False) as study:
-        unfinished = not all(map(study.is_analysed, study.tracks))
+        unfinished = not all(map(study.faces.is_analysed, study.tracks))
     return opened(writable=unfinished)
 
 
@@ -45,12 +45,12 @@ def analyse_tracks(
     device: str = "",
 ) -> list[str]:
     """Finish analysing these tracks. Returns a message for each one that could not be read."""
-    pretrained = Pretrained(progress, models, study.cache.encoder, device)
+    pretrained = Pretrained(progress, models, study.faces.cache.encoder, device)
     failures = []
     for track in tracks:
         try:
-            if not study.is_analysed(track):
-                analyse(AnalysisJob.of(study, track), pretrained, study.save_boxes, progress)
+            if not study.faces.is_analysed(track):
+                analyse(AnalysisJob.of(study, track), pretrained, study.faces.save_boxes, progress)
         except ModelUnavailable:
             raise
         except FaceauError as error:
@@ -71,7 +71,7 @@ def train(
         study.commit(f"Set the label prior to {prior}", [study.setting_change("prior", prior)])
     trainer = Trainer()
     suggestions, failures = analysed(study, trainer.train, progress, models, device)
-    suggestions.save(study.cache.suggestions, Snapshot.of(study))
+    suggestions.save(study.faces.cache.suggestions, Snapshot.of(study))
     if save_model:
         write_model(trainer.saved_model(Snapshot.of(study), progress), save_model)
     return suggestions, failures
@@ -88,7 +88,7 @@ def next_queries(
 
 def saved_suggestions(study: Study) -> Suggestions | None:
     """Those of the last `train`, if nothing that they depend on has changed since."""
-    return Suggestions.load(study.cache.suggestions, Snapshot.of(study))
+    return Suggestions.load(study.faces.cache.suggestions, Snapshot.of(study))
 
 
 def analysed(

@@ -29,4 +29,4 @@ def remove_media(study: Study, media: Media) -> None:
     study.alter(f"Remove {media.name}", media, removed=True)
     for track in study.all(Track):
         if track.media == media.uuid:
-            study.cache.forget(track.uuid)
+            study.faces.cache.forget(track.uuid)

@@ -41,7 +41,7 @@ def _track_overview(study: Study, track: Track) -> dict[str, Any]:
         "fps": None if media.stills else round(media.fps, 4),
         "neutral": track.neutral_frame,
         "frames": media.frame_count,
-        "frames_analysed": study.frames_analysed(track),
-        "frames_with_face": study.frames_with_face(track),
-        "face_finder": study.finder_of(track),
+        "frames_analysed": study.faces.frames_analysed(track),
+        "frames_with_face": study.faces.frames_with_face(track),
+        "face_finder": study.faces.finder_of(track),
     }

@@ -3,13 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
-import numpy as np
 from natsort import natsorted, ns
-from numpy.typing import NDArray
 
 from faceau_gui.facs.codes import DEFAULT_PRESET, PRESETS, action_unit
 from faceau_gui.facs.spans import Span, in_order
@@ -17,10 +14,8 @@ from faceau_gui.files import delete_abandoned_drafts
 from faceau_gui.media.index import MediaIndex
 from faceau_gui.store.project_file import ProjectFile, StoredFrames
 from faceau_gui.store.records import (
-    Anchor,
     Change,
     Coder,
-    FaceBlock,
     Media,
     Project,
     Record,
@@ -31,8 +26,7 @@ from faceau_gui.store.records import (
 )
 from faceau_gui.study import places
 from faceau_gui.study.edits import Edit
-from faceau_gui.study.faces.anchors import Anchors, unstamped
-from faceau_gui.study.faces.cache import BLOCK_FRAMES, Cache, FeatureBlock
+from faceau_gui.study.faces.tracked import TrackedFaces
 
 SUFFIX = ".faceau"
 AnyRecord = TypeVar("AnyRecord", bound=Record)
@@ -47,22 +41,18 @@ class Study:
     def __init__(self, path: Path, *, writable: bool = True, create: bool = False) -> None:
         self.path = path.resolve()
         self.file = ProjectFile(self.path, writable=writable, create=create)
-        self.cache = Cache(self.path)
         self.revision = 0
         self.listeners: list[Callable[[Sequence[Change]], None]] = []
         self.undo_stack: list[Edit] = []
         self.redo_stack: list[Edit] = []
         self._records: dict[type, dict[str, Any]] = defaultdict(dict)
         self._lanes: dict[str, dict[tuple[str, int], tuple[Span, ...]]] = defaultdict(dict)
-        self._face_blocks: dict[str, dict[int, FaceBlock]] = defaultdict(dict)
-        self._current: dict[str, tuple[list[FaceBlock], list[FeatureBlock]]] = {}
         try:
-            if self.file.lock.after_crash:
-                delete_abandoned_drafts(self.cache.folder, deep=True)
             records, blocks = self.file.load()
+            self.faces = TrackedFaces(self.file, self._records, blocks)
+            if self.file.lock.after_crash:
+                delete_abandoned_drafts(self.faces.cache.folder, deep=True)
             self._remember([Change(None, record) for record in records])
-            for block in blocks:
-                self._face_blocks[block.track][block.first] = block
             if not self.all(Project):
                 made: list[Record] = [Project(), *map(scheme_entry, PRESETS[DEFAULT_PRESET])]
                 self.commit("New project", [Change(None, new) for new in made], undoable=False)
@@ -106,10 +96,6 @@ class Study:
         known = next((s for s in self.all(Setting) if s.name == name), None)
         return Change(known, replace(known or Setting(name, value), value=value))
 
-    def use_cache_of(self, encoder: object) -> None:
-        """Until the setting next changes, or the study is closed."""
-        self.cache, self._current = Cache(self.path, encoder), {}
-
     def media_of(self, track: Track) -> Media:
         return self.get(Media, track.media)
 
@@ -134,71 +120,6 @@ class Study:
         kind = cast(Any, media.kind)
         files = tuple(stored.files)
         return MediaIndex(kind, media.fingerprint, media.width, media.height, times, seek, files)
-
-    def feature_blocks(self, track: str) -> list[FeatureBlock]:
-        """Where the features of each tracked block belong; they may not be there yet."""
-        return self._current_blocks(track)[1]
-
-    def anchors(self, track: str) -> Anchors:
-        own = (anchor for anchor in self.all(Anchor) if anchor.track == track)
-        known = self._records[Track].get(track)
-        return Anchors(own, stills=known is not None and self.media_of(known).stills)
-
-    def saved_boxes(self, track: str) -> dict[int, tuple[FaceBlock, NDArray[np.float32]]]:
-        """Each saved block by its first frame, including those that an anchor has outdated."""
-        return self.box_reader(track)()
-
-    def box_reader(
-        self, track: str
-    ) -> Callable[[], dict[int, tuple[FaceBlock, NDArray[np.float32]]]]:
-        """`saved_boxes`, as a job for any thread."""
-        blocks = dict(self._face_blocks[track])
-
-        def read() -> dict[int, tuple[FaceBlock, NDArray[np.float32]]]:
-            rows = {FaceBlock.checksum_of(boxes): boxes for boxes in self.file.boxes(track)}
-            return {n: (b, rows[b.checksum]) for n, b in blocks.items() if b.checksum in rows}
-
-        return read
-
-    def frames_tracked(self, track: Track) -> int:
-        """How many frames from the start have boxes, or known gaps, that are up to date."""
-        blocks = len(self.feature_blocks(track.uuid))
-        return min(blocks * BLOCK_FRAMES, self.media_of(track).frame_count)
-
-    def frames_with_face(self, track: Track) -> int:
-        return sum(block.faces for block in self._current_blocks(track.uuid)[0])
-
-    def finder_of(self, track: Track) -> str | None:
-        blocks = self._current_blocks(track.uuid)[0]
-        return ", ".join(dict.fromkeys(block.finder for block in blocks)) or None
-
-    def frames_analysed(self, track: Track) -> int:
-        frame_count = self.media_of(track).frame_count
-        cached = (block for block in self.feature_blocks(track.uuid) if block.path.exists())
-        return sum(min(BLOCK_FRAMES, frame_count - block.first) for block in cached)
-
-    def is_analysed(self, track: Track) -> bool:
-        return self.frames_analysed(track) == self.media_of(track).frame_count
-
-    def save_boxes(self, track: str, first: int, finder: str, boxes: NDArray[np.float32]) -> None:
-        """Boxes from a job that began before the track's anchors last changed are dropped."""
-        rows, stamp = unstamped(boxes)
-        if track in self._records[Track] and stamp == self.anchors(track).stamp(first):
-            self._face_blocks[track][first] = self.file.save_boxes(
-                track, first, finder, rows, stamp
-            )
-            self._current.pop(track, None)
-
-    def _current_blocks(self, track: str) -> tuple[list[FaceBlock], list[FeatureBlock]]:
-        """The blocks up to the first that is missing or outdated."""
-        if track not in self._current:
-            anchors = self.anchors(track)
-            saved = self._face_blocks[track].items()
-            current = {n: block for n, block in saved if block.stamp == anchors.stamp(n)}
-            boxes = [current[n] for n in takewhile(current.__contains__, count(0, BLOCK_FRAMES))]
-            features = [self.cache.feature_block(track, boxes, n) for n in range(len(boxes))]
-            self._current[track] = boxes, features
-        return self._current[track]
 
     def commit(
         self,
@@ -253,14 +174,8 @@ class Study:
                 del records[change.record.uuid]
             else:
                 records[change.after.uuid] = change.after
-            if isinstance(change.record, Setting) and change.record.name == "encoder":
-                self.use_cache_of(self.setting("encoder", None))
-            if isinstance(change.record, Anchor):
-                self._current.pop(change.record.track, None)
-            if isinstance(change.before, Track) and change.after is None:
-                self._face_blocks.pop(change.before.uuid, None)
-                self._current.pop(change.before.uuid, None)
-                self.cache.forget(change.before.uuid)
+            if not isinstance(change.record, Span):
+                self.faces.follow(change)
             for span in (change.before, change.after):
                 if isinstance(span, Span):
                     touched[span.track, span.coder, span.au].add(span.uuid)

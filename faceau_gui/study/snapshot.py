@@ -52,7 +52,7 @@ class TrackSnapshot:
                 study.media_of(track),
                 study.spans(track.uuid),
                 audits[track.uuid],
-                study.feature_blocks(track.uuid),
+                study.faces.feature_blocks(track.uuid),
                 skips[track.uuid],
                 machine[track.uuid],
                 added[track.uuid],
@@ -92,8 +92,8 @@ class Snapshot:
         tracks = TrackSnapshot.of(study, study.tracks)
         prior = study.setting("prior", None)
         prior = prior if prior in PRIORS else PRIORS[0]
-        encoder, starter = study.cache.encoder, starter_of(study)
-        cache = study.cache.suggestions.parent
+        encoder, starter = study.faces.cache.encoder, starter_of(study)
+        cache = study.faces.cache.suggestions.parent
         return cls(study.revision, study.scheme, tracks, prior, encoder, starter, cache)
 
     @property

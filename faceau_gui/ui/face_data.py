@@ -60,7 +60,7 @@ class FaceData(QObject):
         """Those that are ready. `changed` follows when the others are."""
         missing = [frame for frame in frames if frame not in self._thumbnails]
         if missing and self._session.track:
-            found = self._session.study.feature_blocks(self._session.track.uuid)
+            found = self._session.study.faces.feature_blocks(self._session.track.uuid)
             blocks = {block.first: block for block in found}
 
             def load(progress: Progress) -> dict[int, QImage | None]:
@@ -106,8 +106,8 @@ class FaceData(QObject):
         session, track = self._session, self._session.track
         for key in ("boxes", "thumbnails", "movement"):
             session.previews.cancel(key)
-        self.tracked = session.study.frames_tracked(track) if track else 0
-        self.analysed = session.study.frames_analysed(track) if track else 0
+        self.tracked = session.study.faces.frames_tracked(track) if track else 0
+        self.analysed = session.study.faces.frames_analysed(track) if track else 0
         if track:
             read = boxes_job(session.study, track)
             if session.study.media_of(track).frame_count <= SHORT_TRACK:

@@ -36,7 +36,7 @@ class Analyser(QObject):
 
     def share_done(self, track: Track) -> float:
         if track.uuid not in self._analysed:
-            self._analysed[track.uuid] = self._study.frames_analysed(track)
+            self._analysed[track.uuid] = self._study.faces.frames_analysed(track)
         return self._analysed[track.uuid] / self._study.media_of(track).frame_count
 
     def pending(self) -> list[Track]:
@@ -55,7 +55,7 @@ class Analyser(QObject):
         """Start again if the open track's features have been deleted since they were counted."""
         for track in self._study.tracks:
             counted = self._analysed.get(track.uuid, 0) if track.uuid == self._first else 0
-            if counted and self._study.frames_analysed(track) < counted:
+            if counted and self._study.faces.frames_analysed(track) < counted:
                 self.restart()
 
     def set_paused(self, paused: bool) -> None:
@@ -75,12 +75,12 @@ class Analyser(QObject):
         self._start_next()
 
     def _new_models(self) -> Pretrained:
-        self._encoder = self._study.cache.encoder
+        self._encoder = self._study.faces.cache.encoder
         return Pretrained(lambda *report: self._progress(*report), None, self._encoder)
 
     def _study_changed(self, changes: Sequence[Change]) -> None:
         records = [change.record for change in changes]
-        if self._encoder != self._study.cache.encoder:
+        if self._encoder != self._study.faces.cache.encoder:
             self.reload_models()
         elif any(isinstance(record, Anchor | Media) for record in records):
             self.failures.clear()
@@ -115,7 +115,7 @@ class Analyser(QObject):
 
     def _save_boxes(self, track: str, block: tuple[Any, ...]) -> None:
         try:
-            self._study.save_boxes(*block)
+            self._study.faces.save_boxes(*block)
         except FaceauError as error:
             self.worker.cancel()
             self._failed(track, error)

@@ -25,7 +25,7 @@ def test_the_audit_is_drawn_scored_and_released(practice, tmp_path, monkeypatch)
 def test_a_simulation_changes_only_the_cache_and_runs_beside_the_window(practice, tmp_path):
     def outside_the_cache():
         files = contents(practice.parent).items()
-        return {path: data for path, data in files if study.cache.folder not in path.parents}
+        return {path: data for path, data in files if study.faces.cache.folder not in path.parents}
 
     with Study(practice) as study:
         before = outside_the_cache()

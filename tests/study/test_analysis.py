@@ -47,11 +47,11 @@ def test_cancelling_and_resuming_changes_nothing(study, tmp_path):
     done = []
     for reports in (100, 280, 100, 280):
         with Study(tmp_path / "stopped.faceau") as stopped, pytest.raises(Cancelled):
-            done.append((stopped.frames_tracked(track), stopped.frames_analysed(track)))
+            done.append((stopped.faces.frames_tracked(track), stopped.faces.frames_analysed(track)))
             analysed(stopped, track, stop_after(reports))
     assert done == [(0, 0), (0, 0), (256, 0), (300, 0)]
     with Study(tmp_path / "stopped.faceau") as stopped:
-        assert stopped.frames_analysed(track) == 256
+        assert stopped.faces.frames_analysed(track) == 256
         analysed(stopped, track)
         np.testing.assert_array_equal(track_boxes(stopped, track), track_boxes(study, track))
         assert cached(stopped, track) == cached(study, track)
@@ -63,12 +63,12 @@ def test_a_deleted_or_damaged_cache_loses_nothing(study):
     features = cached(study, track)
     assert analysed(study, track) == 0
 
-    shutil.rmtree(study.cache.folder)
-    assert (study.frames_tracked(track), study.frames_analysed(track)) == (FRAMES, 0)
+    shutil.rmtree(study.faces.cache.folder)
+    assert (study.faces.frames_tracked(track), study.faces.frames_analysed(track)) == (FRAMES, 0)
     assert analysed(study, track) == embedded
     assert cached(study, track) == features
 
-    block = study.feature_blocks(track.uuid)[1]
+    block = study.faces.feature_blocks(track.uuid)[1]
     good = block.path.read_bytes()
     for damaged in (b"", good[:-100], good[:500] + bytes(200) + good[700:]):
         block.path.write_bytes(damaged)
@@ -89,7 +89,7 @@ def test_an_error_in_an_encoders_thread_is_raised_and_saves_no_features(study):
     (track,) = study.tracks
     with patch.object(SquareModels, "encode", side_effect=MemoryError), pytest.raises(MemoryError):
         analysed(study, track)
-    assert (study.frames_tracked(track), study.frames_analysed(track)) == (FRAMES, 0)
+    assert (study.faces.frames_tracked(track), study.faces.frames_analysed(track)) == (FRAMES, 0)
     assert not any(thread.name.startswith("encoder") for thread in threading.enumerate())
 
 
@@ -118,20 +118,20 @@ def test_pictures_too_large_to_hold_give_the_same_features(study, monkeypatch, t
 def test_frames_without_a_face_get_no_features(study):
     (track,) = study.tracks
     analysed(study, track)
-    blocks = study.feature_blocks(track.uuid)
+    blocks = study.faces.feature_blocks(track.uuid)
     has_face, keyframes = map(
         np.concatenate, zip(*(b.read("has_face", "keyframes") for b in blocks), strict=True)
     )
     assert np.flatnonzero(~has_face).tolist() == list(AWAY)
     assert {239, 280} <= set(keyframes) and not set(AWAY) & set(keyframes)
     assert blocks[0].thumbnail(240) is None
-    assert study.frames_with_face(track) == FRAMES - len(AWAY)
+    assert study.faces.frames_with_face(track) == FRAMES - len(AWAY)
 
 
 def test_a_frame_alone_and_in_a_batch_agree(practice):
     with Study(practice) as study:
         track = study.tracks[0]
-        media, block = study.media_of(track), study.feature_blocks(track.uuid)[1]
+        media, block = study.media_of(track), study.faces.feature_blocks(track.uuid)[1]
         frame = block.read("keyframes")[0][3]
         with open_reader(study.locate(media), study.frame_index(media)) as reader:
             crop = crop_face(reader.read(frame), track_boxes(study, track)[frame], 168)

@@ -61,7 +61,7 @@ def test_a_worker_lost_on_the_way_changes_nothing(workers, clips, tmp_path, monk
         assert killed and killed[0] not in client.run(os.getpid, on_error="ignore").values()
         assert analyse_tracks(alone, alone.tracks) == []
         for ours, theirs in zip(spread.tracks, alone.tracks, strict=True):
-            assert spread.is_analysed(ours)
+            assert spread.faces.is_analysed(ours)
             np.testing.assert_array_equal(track_boxes(spread, ours), track_boxes(alone, theirs))
             assert cached(spread, ours) == cached(alone, theirs)
 
@@ -76,7 +76,9 @@ def test_a_video_that_is_gone_is_named_and_the_rest_go_on(workers, clips, tmp_pa
         gone.unlink()
         (failure,) = cluster.analyse_on_cluster(client, study, study.tracks)
         assert "gone.mp4 does not exist" in failure
-        assert [study.media_of(t).name for t in study.tracks if study.is_analysed(t)] == ["b.mp4"]
+        assert [study.media_of(t).name for t in study.tracks if study.faces.is_analysed(t)] == [
+            "b.mp4"
+        ]
 
 
 def test_the_command(workers, clips, tmp_path, capsys):

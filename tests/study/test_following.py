@@ -65,30 +65,30 @@ def test_a_redrawn_box_takes_over_from_its_frame_until_it_is_undone(study, track
     before, features = track_boxes(study, track), cached(study, track)
     assert_boxes(before, ANN)
     redraw_box(study, track, 400, bob(400))
-    assert (study.frames_tracked(track), study.frames_analysed(track)) == (256, 0)
+    assert (study.faces.frames_tracked(track), study.faces.frames_analysed(track)) == (256, 0)
     assert Snapshot.of(study).tracks[0].cached_blocks() == []
     assert np.isnan(track_boxes(study, track)[256:]).all()
 
     embedded = analysed(study, track)
-    assert embedded == sum(len(b.grids()) for b in study.feature_blocks(track.uuid)[1:])
+    assert embedded == sum(len(b.grids()) for b in study.faces.feature_blocks(track.uuid)[1:])
     assert_boxes(track_boxes(study, track), np.vstack([before[:400], BOB[400:]]))
     assert cached(study, track)[0] == features[0]
-    assert len(list(study.cache.folder.rglob("*.npz"))) == 3
+    assert len(list(study.faces.cache.folder.rglob("*.npz"))) == 3
 
     study.undo()
-    assert not study.is_analysed(track)
+    assert not study.faces.is_analysed(track)
     analysed(study, track)
     np.testing.assert_array_equal(track_boxes(study, track), before)
     assert cached(study, track) == features
     study.redo()
-    assert not study.is_analysed(track)
+    assert not study.faces.is_analysed(track)
 
 
 def test_later_blocks_that_come_out_alike_keep_their_features(study, track):
     features = cached(study, track)
     redraw_box(study, track, 50, (30.6, 36, 37))
     embedded = analysed(study, track)
-    assert embedded == sum(len(b.grids()) for b in study.feature_blocks(track.uuid)[:2])
+    assert embedded == sum(len(b.grids()) for b in study.faces.feature_blocks(track.uuid)[:2])
     assert cached(study, track)[0] != features[0]
     assert cached(study, track)[2:] == features[2:]
 
@@ -96,14 +96,14 @@ def test_later_blocks_that_come_out_alike_keep_their_features(study, track):
 def test_an_undo_before_any_analysis_needs_none(study, track):
     redraw_box(study, track, 5, bob(5))
     study.undo()
-    assert study.is_analysed(track)
+    assert study.faces.is_analysed(track)
 
 
 @pytest.mark.parametrize("frame", [255, 512])
 def test_a_person_is_followed_both_ways_in_place_of_earlier_anchors(study, track, frame):
     redraw_box(study, track, 300, ANN)
     follow_person(study, track, frame, bob(frame))
-    assert study.frames_tracked(track) == 0
+    assert study.faces.frames_tracked(track) == 0
     analysed(study, track)
     assert_boxes(track_boxes(study, track), BOB)
     assert [anchor.frame for anchor in study.all(Anchor)] == [frame]
@@ -113,7 +113,7 @@ def test_following_backwards_resumes_and_a_box_can_be_redrawn_on_the_way(study, 
     follow_person(study, track, 520, bob(520))
 
     def stop_once_saved(*block):
-        study.save_boxes(*block)
+        study.faces.save_boxes(*block)
         if block[1] == 256:
             raise Cancelled
 
@@ -129,11 +129,11 @@ def test_an_outdated_job_cannot_save_its_boxes(study, track):
     redraw_box(study, track, 400, bob(400))
     outdated = AnalysisJob.of(study, track)
     redraw_box(study, track, 400, ANN)
-    analyse(outdated, SquareModels(), study.save_boxes)
-    assert study.frames_tracked(track) == 256
+    analyse(outdated, SquareModels(), study.faces.save_boxes)
+    assert study.faces.frames_tracked(track) == 256
     study.close()
     with Study(study.path) as reopened:
-        assert (reopened.frames_tracked(track), len(reopened.all(Anchor))) == (256, 1)
+        assert (reopened.faces.frames_tracked(track), len(reopened.all(Anchor))) == (256, 1)
         analysed(reopened, track)
         assert_boxes(track_boxes(reopened, track), ANN)
 
@@ -143,20 +143,20 @@ def test_a_second_person_comes_and_goes_with_undo(study, track):
     job = AnalysisJob.of(study, added)
     analysed(study, added)
     assert_boxes(track_boxes(study, added), BOB)
-    assert study.is_analysed(track)
+    assert study.faces.is_analysed(track)
     with pytest.raises(FaceauError, match="Bob is already followed in pair"):
         add_person(study, track, 10, ANN, "Bob")
     skip = Skip(added.uuid, 1, 2)
     study.commit("Skip", [Change(None, skip)], undoable=False)
 
     study.undo()
-    study.save_boxes(job.track, 0, "squares", np.zeros((256, 6), np.float32))
-    assert len(list(study.cache.folder.rglob("*.npz"))) == 3
+    study.faces.save_boxes(job.track, 0, "squares", np.zeros((256, 6), np.float32))
+    assert len(list(study.faces.cache.folder.rglob("*.npz"))) == 3
     with Study(study.path, writable=False) as saved:
         assert (saved.all(Track), saved.all(Skip), saved.all(Anchor)) == ([track], [], [])
     study.redo()
     assert (study.subject_of(added).name, study.all(Skip)) == ("Bob", [skip])
-    assert study.frames_tracked(added) == 0
+    assert study.faces.frames_tracked(added) == 0
 
 
 def test_undo_never_takes_a_code_with_the_person(study, track):
@@ -176,7 +176,7 @@ def test_undo_never_takes_a_code_with_the_person(study, track):
 def test_an_impossible_box_is_refused(study, track, frame, box):
     with pytest.raises(FaceauError):
         redraw_box(study, track, frame, box)
-    assert study.is_analysed(track)
+    assert study.faces.is_analysed(track)
 
 
 @pytest.mark.parametrize("frame", [250, 255])

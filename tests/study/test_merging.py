@@ -180,7 +180,7 @@ def test_a_separate_project_is_matched_by_fingerprint_and_brings_its_own_media(
     code(other, "ann", "....BB....", track=1)
     other.commit("Scheme", scheme_changes(other, [12, 43]))
     code(other, "ann", "000XX00000", au=43)
-    other.save_boxes(other.tracks[0].uuid, 0, "YuNet", np.ones((10, 4), np.float32))
+    other.faces.save_boxes(other.tracks[0].uuid, 0, "YuNet", np.ones((10, 4), np.float32))
     other.commit("Import", [Change(None, MachineTrack(other.tracks[1].uuid, "OpenFace", "", {}))])
     other.alter("Neutral", other.tracks[1], neutral_frame=7)
     merge(lead, other.path)
@@ -194,7 +194,7 @@ def test_a_separate_project_is_matched_by_fingerprint_and_brings_its_own_media(
         assert (read(study, "Ann"), read(study, "Ann", 43, 1)) == ("11..BB....", "000XX00000")
         assert 43 in [entry.au for entry in study.scheme] and study.tracks[0].neutral_frame == 7
         assert [machine.track for machine in study.all(MachineTrack)] == [study.tracks[0].uuid]
-        assert study.frames_with_face(study.tracks[1]) == 10
+        assert study.faces.frames_with_face(study.tracks[1]) == 10
         assert len(study.frame_index(study.media_of(study.tracks[1])).times) == 10
     assert not merge(lead, other.path).changes
 

@@ -150,7 +150,7 @@ def test_a_drawn_box_is_saved_in_frame_pixels_and_can_be_undone(coder):
     QTest.mousePress(view, Qt.MouseButton.LeftButton, pos=centre - QPoint(60, 60))
     QTest.mouseMove(view, centre + QPoint(60, 60))
     QTest.mouseRelease(view, Qt.MouseButton.LeftButton, pos=centre + QPoint(60, 60))
-    (anchor,) = coder.study.anchors(track.uuid).all
+    (anchor,) = coder.study.faces.anchors(track.uuid).all
     side = 120 * max(640 / view.width(), 480 / view.height())
     assert (anchor.frame, anchor.x, anchor.y, anchor.side) == pytest.approx(
         (300, 320, 240, side), abs=2

@@ -145,7 +145,7 @@ def _by_person(
     chosen = {}
     for track in tracks:
         boxes = np.full((media.frame_count, 3), np.nan)
-        for first, (_, saved) in study.saved_boxes(track.uuid).items():
+        for first, (_, saved) in study.faces.saved_boxes(track.uuid).items():
             boxes[first : first + len(saved)] = saved[:, :3]
         own = boxes[found.frames[rows]]
         distance = np.abs(found.centres[rows] - own[:, :2]).max(1) / own[:, 2]

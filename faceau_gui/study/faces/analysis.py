@@ -1,7 +1,7 @@
 """From frames to face boxes and features, block by block, so that it can stop and resume."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,12 +17,13 @@ from faceau_gui.media.crops import Boxes, steady_boxes
 from faceau_gui.media.index import MediaIndex
 from faceau_gui.media.reader import open_reader
 from faceau_gui.progress import Progress, silent
-from faceau_gui.store.records import FaceBlock, Media, Track
+from faceau_gui.store.records import Media, Track
 from faceau_gui.study.faces.anchors import Anchors
 from faceau_gui.study.faces.box_pass import BoxPass, SaveBoxes
 from faceau_gui.study.faces.cache import BLOCK_FRAMES, Cache
 from faceau_gui.study.faces.embedding import BlockEmbedding, EarlyEmbedding, Embed
 from faceau_gui.study.faces.pretrained import Pretrained
+from faceau_gui.study.faces.tracked import SavedBoxes
 from faceau_gui.study.project import Study
 
 
@@ -34,16 +35,16 @@ class AnalysisJob:
     media: Media
     path: Path
     index: MediaIndex
-    boxes: Mapping[int, tuple[FaceBlock, Boxes]]
+    boxes: SavedBoxes
     cache: Cache
     anchors: Anchors
 
     @classmethod
     def of(cls, study: Study, track: Track) -> "AnalysisJob":
         media = study.media_of(track)
-        index, boxes = study.frame_index(media), study.saved_boxes(track.uuid)
-        anchors = study.anchors(track.uuid)
-        return cls(track.uuid, media, study.locate(media), index, boxes, study.cache, anchors)
+        index, boxes = study.frame_index(media), study.faces.saved_boxes(track.uuid)
+        anchors = study.faces.anchors(track.uuid)
+        return cls(track.uuid, media, study.locate(media), index, boxes, study.faces.cache, anchors)
 
 
 def crop_boxes(media: Media, blocks: Sequence[Boxes]) -> Boxes:

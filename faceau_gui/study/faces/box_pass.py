@@ -20,7 +20,7 @@ from faceau_gui.study.faces.pretrained import Pretrained
 _REVERSING_BYTES = 200e6
 
 SaveBoxes = Callable[[str, int, str, Rows], None]
-"""Takes (track, first frame, finder, boxes), as `Study.save_boxes` does."""
+"""Takes (track, first frame, finder, boxes), as `TrackedFaces.save_boxes` does."""
 
 
 @dataclass

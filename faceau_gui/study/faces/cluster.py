@@ -37,7 +37,7 @@ class Turn:
     seconds: float
 
     def __call__(self) -> list[tuple[Any, ...]]:
-        """Runs on the worker. Returns the arguments of each `Study.save_boxes`."""
+        """Runs on the worker. Returns the arguments of each `TrackedFaces.save_boxes`."""
         if not self.project.exists():
             raise ModelUnavailable(
                 f"{self.project} cannot be seen. All workers need the project's folder and the"
@@ -73,7 +73,7 @@ def connected(address: str) -> Iterator["Client"]:
     except (OSError, ValueError) as error:
         raise FaceauError(f"No Dask scheduler answers at {address}: {error}") from error
     with client:
-        if not client.nthreads():
+        if not client.nthreads():  # progress says so too, but only on a terminal
             log.warning("The cluster at %s has no workers, so analysis waits for one", address)
         yield client
 
@@ -87,7 +87,7 @@ def analyse_on_cluster(
     device: str = "",
 ) -> list[str]:
     """Like `batch.analyse_tracks`. Tracks run side by side, each on one worker at a time."""
-    done = {track: study.frames_analysed(track) for track in tracks}
+    done = {track: study.faces.frames_analysed(track) for track in tracks}
     total = sum(study.media_of(track).frame_count for track in done)
     running: dict[Future[list[tuple[Any, ...]]], Track] = {}
     failures = []
@@ -129,8 +129,10 @@ def _keep(future: "Future[list[tuple[Any, ...]]]", study: Study, track: Track, b
     except Exception as error:  # whatever a worker raised, or Dask's word that it gave up
         raise FaceauError(f"{name}: the cluster could not analyse it: {error!r}") from error
     for block in blocks:
-        study.save_boxes(*block)
-    now = study.frames_analysed(track)
+        study.faces.save_boxes(*block)
+    now = study.faces.frames_analysed(track)
     if now == before and not blocks:  # another turn could go on for ever
-        raise FaceauError(f"{name}: what the workers write to {study.cache.folder} is not here")
+        raise FaceauError(
+            f"{name}: what the workers write to {study.faces.cache.folder} is not here"
+        )
     return now

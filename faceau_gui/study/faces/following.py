@@ -21,14 +21,14 @@ SMALLEST_SIDE = 8
 
 def redraw_box(study: Study, track: Track, frame: int, box: ArrayLike) -> None:
     """Earlier frames keep their boxes, and tracking goes on from this one."""
-    replaced = [a for a in study.anchors(track.uuid).all if a.frame == frame and not a.whole]
+    replaced = [a for a in study.faces.anchors(track.uuid).all if a.frame == frame and not a.whole]
     _commit(study, "Redraw the face box", replaced, [_anchor(study, track, frame, box, False)])
 
 
 def follow_person(study: Study, track: Track, frame: int, box: ArrayLike) -> None:
     """Follow this person through the whole media, in place of every earlier choice and box."""
     anchor = _anchor(study, track, frame, box, True)
-    _commit(study, "Choose whom to follow", study.anchors(track.uuid).all, [anchor])
+    _commit(study, "Choose whom to follow", study.faces.anchors(track.uuid).all, [anchor])
 
 
 def add_person(study: Study, track: Track, frame: int, box: ArrayLike, subject: str) -> Track:
@@ -46,8 +46,8 @@ def add_person(study: Study, track: Track, frame: int, box: ArrayLike, subject: 
 
 def boxes_job(study: Study, track: Track) -> Callable[[], NDArray[np.float32]]:
     """For any thread: each frame's steady box, or NaN where the face is lost or not tracked yet."""
-    media, anchors = study.media_of(track), study.anchors(track.uuid)
-    read = study.box_reader(track.uuid)
+    media, anchors = study.media_of(track), study.faces.anchors(track.uuid)
+    read = study.faces.box_reader(track.uuid)
 
     def job() -> NDArray[np.float32]:
         rows = np.full((media.frame_count, COLUMNS), np.nan, np.float32)

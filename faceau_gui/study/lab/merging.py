@@ -57,7 +57,7 @@ class MergePlan:
         self.back_up(study)
         study.commit(f"Merge {self.source.name}", self.changes, frames=self.frames)
         for block in self.boxes:
-            study.save_boxes(*block)
+            study.faces.save_boxes(*block)
 
     def __str__(self) -> str:
         counts = Counter(
@@ -105,7 +105,7 @@ def plan_merge(
         boxes = [
             (track.uuid, first, block.finder, stamped(rows, block.stamp))
             for track in matching.new_tracks
-            for first, (block, rows) in other.saved_boxes(track.uuid).items()
+            for first, (block, rows) in other.faces.saved_boxes(track.uuid).items()
         ]
     return MergePlan(source, changes, matching.frames, boxes, list(dict.fromkeys(matching.notes)))
 

@@ -114,7 +114,7 @@ def _methods(study: Study, scope: Scope) -> Iterator[str]:
             " by frame as present, absent or unscorable, with intensity A–E where it was graded."
             " “Origin and time” says how many were typed, accepted from the model or imported."
         )
-    if finders := sorted(set(filter(None, (study.finder_of(i.track) for i in scope.tracks)))):
+    if finders := sorted(set(filter(None, (study.faces.finder_of(i.track) for i in scope.tracks)))):
         yield f"Faces were found by {listing(finders)}."
     if conflicts := open_conflicts(study):
         yield (
@@ -140,10 +140,12 @@ def _model(study: Study, progress: Progress) -> list[Part]:
 
     snapshot = Snapshot.of(study)
     model = (
-        f"Suggestions come from {_LEARNERS[study.cache.encoder]}, trained on this study's codes"
+        f"Suggestions come from {_LEARNERS[snapshot.cache.encoder]}, trained on this study's codes"
         f" with the label prior set to “{snapshot.prior}”. A suggestion is never counted as a code."
     )
-    waiting = [item for item in snapshot.tracks if item.spans and not study.is_analysed(item.track)]
+    waiting = [
+        item for item in snapshot.tracks if item.spans and not study.faces.is_analysed(item.track)
+    ]
     if waiting and any(item.audits for item in snapshot.tracks):
         why = f"{waiting[0].media.name} is not analysed in this copy; `faceau train` does that"
         return [model, f"Its accuracy has not been measured: {why}."]

@@ -125,8 +125,8 @@ def coverage_sheet(study: Study, scope: Scope) -> Sheet:
         coders = {span.coder for span in item.spans} - {CONSENSUS.uuid}
         times_coded = sum(covered((s for s in item.spans if s.coder == c), frames) for c in coders)
         face = (
-            study.frames_with_face(item.track)
-            if study.frames_tracked(item.track) == frames
+            study.faces.frames_with_face(item.track)
+            if study.faces.frames_tracked(item.track) == frames
             else None
         )
         counts = face, known.any(1).sum(), known.all(1).sum(), np.sum(np.greater(times_coded, 1))

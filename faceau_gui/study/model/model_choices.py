@@ -46,7 +46,7 @@ def starter_of(study: Study) -> Starter | None:
 
 def choose_encoder(study: Study, encoder: str) -> None:
     """Each encoder has its own cache, so going back to one costs nothing."""
-    if encoder != study.cache.encoder:
+    if encoder != study.faces.cache.encoder:
         study.commit(f"Set the encoder to {encoder}", [study.setting_change("encoder", encoder)])
 
 
@@ -81,7 +81,7 @@ def start_from(study: Study, starter: Starter | None) -> None:
 
 def starter_warnings(study: Study) -> list[str]:
     starter = starter_of(study)
-    if starter is None or starter.model.encoder == study.cache.encoder:
+    if starter is None or starter.model.encoder == study.faces.cache.encoder:
         return []
     needed = starter.model.encoder
     return [f"The starting model {starter.name} is not used: it needs the {needed} encoder."]

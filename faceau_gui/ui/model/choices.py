@@ -22,7 +22,7 @@ class ModelChoices:
 
     @property
     def paper(self) -> bool:
-        return self._study.cache.encoder == "paper"
+        return self._study.faces.cache.encoder == "paper"
 
     def toggle_encoder(self) -> None:
         model_choices.choose_encoder(self._study, "dinov2" if self.paper else "paper")
@@ -56,7 +56,7 @@ class ModelChoices:
     def start_from(self, path: Path) -> None:
         study = self._study
         model_choices.start_from(
-            study, model_choices.checked_starter(study, path, study.cache.encoder)
+            study, model_choices.checked_starter(study, path, study.faces.cache.encoder)
         )
         known = counted(len(Snapshot.of(study).started), "AU")
         self._session.said.emit(f"Starting from {path.name}, which knows {known} of this study")

@@ -92,8 +92,8 @@ class MediaList(Panel):
             media.name,
             f"Subject: {subject.name}" + (f", group {subject.group}" if subject.group else ""),
             f"{counted(media.frame_count, 'frame')}, {media.width} × {media.height}",
-            f"A face on {counted(study.frames_with_face(track), 'frame')}",
-            f"Face finder: {study.finder_of(track) or 'not run yet'}",
+            f"A face on {counted(study.faces.frames_with_face(track), 'frame')}",
+            f"Face finder: {study.faces.finder_of(track) or 'not run yet'}",
             self.session.analyser.failures.get(track.uuid, ""),
         )
         return media.name, who + self._state(track), tooltip("\n".join(filter(None, facts)))
@@ -104,7 +104,7 @@ class MediaList(Panel):
         if not study.locate(media).exists():
             return "file not found"
         if share == 1:
-            faces = study.frames_with_face(track)
+            faces = study.faces.frames_with_face(track)
             unit = "still" if media.stills else "frame"
             return counted(media.frame_count, unit) if faces else "no face found"
         if track.uuid in analyser.failures:

@@ -53,7 +53,7 @@ class FacePicker(QObject):
             raise picture
         self._purpose, self.faces, self._drawn = purpose, [], None
         self._view.setCursor(Qt.CursorShape.CrossCursor)
-        encoder = self._session.study.cache.encoder
+        encoder = self._session.study.faces.cache.encoder
         self._session.chores.submit(
             "faces",
             lambda progress: Pretrained(progress, None, encoder).finder.find(picture),

@@ -1,0 +1,112 @@
+"""How far each track's analysis has got: its saved boxes, and where their features are."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from itertools import count, takewhile
+from typing import Any
+
+from faceau_gui.media.crops import Boxes
+from faceau_gui.store.project_file import ProjectFile
+from faceau_gui.store.records import Anchor, Change, FaceBlock, Media, Setting, Track
+from faceau_gui.study.faces.anchors import Anchors, unstamped
+from faceau_gui.study.faces.cache import BLOCK_FRAMES, Cache, FeatureBlock
+
+SavedBoxes = dict[int, tuple[FaceBlock, Boxes]]
+"""Each block by its first frame."""
+
+
+class TrackedFaces:
+    """A study's `faces`. They are computed, so they are outside its log and its undo history."""
+
+    def __init__(
+        self,
+        file: ProjectFile,
+        records: Mapping[type, Mapping[str, Any]],
+        blocks: Iterable[FaceBlock],
+    ) -> None:
+        self.cache = Cache(file.path)
+        self._file, self._records = file, records
+        self._saved: dict[str, dict[int, FaceBlock]] = defaultdict(dict)
+        self._current: dict[str, tuple[list[FaceBlock], list[FeatureBlock]]] = {}
+        for block in blocks:
+            self._saved[block.track][block.first] = block
+
+    def follow(self, change: Change) -> None:
+        """Drop whatever an edit has outdated."""
+        record = change.record
+        if isinstance(record, Setting) and record.name == "encoder":
+            self.use_cache_of(record.value if change.after else None)
+        elif isinstance(record, Anchor):
+            self._current.pop(record.track, None)
+        elif isinstance(record, Track) and change.after is None:
+            self._saved.pop(record.uuid, None)
+            self._current.pop(record.uuid, None)
+            self.cache.forget(record.uuid)
+
+    def use_cache_of(self, encoder: object) -> None:
+        """Until the setting next changes, or the study is closed."""
+        self.cache, self._current = Cache(self._file.path, encoder), {}
+
+    def feature_blocks(self, track: str) -> list[FeatureBlock]:
+        """Where the features of each tracked block belong; they may not be there yet."""
+        return self._current_blocks(track)[1]
+
+    def anchors(self, track: str) -> Anchors:
+        own = (anchor for anchor in self._records[Anchor].values() if anchor.track == track)
+        known = self._records[Track].get(track)
+        return Anchors(own, stills=known is not None and self._media_of(known).stills)
+
+    def saved_boxes(self, track: str) -> SavedBoxes:
+        """Including those that an anchor has outdated."""
+        return self.box_reader(track)()
+
+    def box_reader(self, track: str) -> Callable[[], SavedBoxes]:
+        """`saved_boxes`, as a job for any thread."""
+        blocks = dict(self._saved[track])
+
+        def read() -> SavedBoxes:
+            rows = {FaceBlock.checksum_of(boxes): boxes for boxes in self._file.boxes(track)}
+            return {n: (b, rows[b.checksum]) for n, b in blocks.items() if b.checksum in rows}
+
+        return read
+
+    def frames_tracked(self, track: Track) -> int:
+        """How many frames from the start have boxes, or known gaps, that are up to date."""
+        blocks = len(self.feature_blocks(track.uuid))
+        return min(blocks * BLOCK_FRAMES, self._media_of(track).frame_count)
+
+    def frames_with_face(self, track: Track) -> int:
+        return sum(block.faces for block in self._current_blocks(track.uuid)[0])
+
+    def finder_of(self, track: Track) -> str | None:
+        blocks = self._current_blocks(track.uuid)[0]
+        return ", ".join(dict.fromkeys(block.finder for block in blocks)) or None
+
+    def frames_analysed(self, track: Track) -> int:
+        frame_count = self._media_of(track).frame_count
+        cached = (block for block in self.feature_blocks(track.uuid) if block.path.exists())
+        return sum(min(BLOCK_FRAMES, frame_count - block.first) for block in cached)
+
+    def is_analysed(self, track: Track) -> bool:
+        return self.frames_analysed(track) == self._media_of(track).frame_count
+
+    def save_boxes(self, track: str, first: int, finder: str, boxes: Boxes) -> None:
+        """Boxes from a job that began before the track's anchors last changed are dropped."""
+        rows, stamp = unstamped(boxes)
+        if track in self._records[Track] and stamp == self.anchors(track).stamp(first):
+            self._saved[track][first] = self._file.save_boxes(track, first, finder, rows, stamp)
+            self._current.pop(track, None)
+
+    def _media_of(self, track: Track) -> Media:
+        return self._records[Media][track.media]
+
+    def _current_blocks(self, track: str) -> tuple[list[FaceBlock], list[FeatureBlock]]:
+        """The blocks up to the first that is missing or outdated."""
+        if track not in self._current:
+            anchors = self.anchors(track)
+            saved = self._saved[track].items()
+            current = {n: block for n, block in saved if block.stamp == anchors.stamp(n)}
+            boxes = [current[n] for n in takewhile(current.__contains__, count(0, BLOCK_FRAMES))]
+            features = [self.cache.feature_block(track, boxes, n) for n in range(len(boxes))]
+            self._current[track] = boxes, features
+        return self._current[track]
