@@ -75,13 +75,14 @@ def search(study: Study, folder: Path, progress: Progress = silent) -> Search:
 
 
 def relink(study: Study, found: Sequence[Found]) -> None:
+    """Like adding media, it is no step of undo: that could only lose the media again."""
     changes = []
     for each in found:
         media = study.get(Media, each.media.uuid)
         changes.append(Change(media, replace(media, **media_paths(study.path, each.path))))
         if each.files:
             study.file.rename_images(media.uuid, each.files)
-    study.commit("Relink media", changes)
+    study.commit("Relink media", changes, undoable=False)
 
 
 def _missing(study: Study, progress: Progress) -> Iterator[Media]:

@@ -139,8 +139,9 @@ def _model(study: Study, progress: Progress) -> list[Part]:
     from faceau_gui.study.accuracy.evaluation import audited_accuracy
 
     snapshot = Snapshot.of(study)
+    learner = _LEARNERS[study.faces.cache.encoder]
     model = (
-        f"Suggestions come from {_LEARNERS[snapshot.cache.encoder]}, trained on this study's codes"
+        f"Suggestions come from {learner}, trained on this study's codes"
         f" with the label prior set to “{snapshot.prior}”. A suggestion is never counted as a code."
     )
     waiting = [
