@@ -10,11 +10,11 @@ from tempfile import TemporaryDirectory
 import av
 
 MINUTES, FPS = (5, 60), 25
-# The peak is read in the child, and in kB, so this runs on Linux only.
 _ADD = """
 import atexit
+from benchmarks.peak import peak_megabytes
 from faceau_gui.cli.main import main
-atexit.register(lambda: print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]))
+atexit.register(lambda: print(peak_megabytes()))
 main()
 """
 
@@ -30,7 +30,7 @@ def run(shared: Path) -> Iterator[str]:
             video = _repeated(clip, Path(name) / "long.mp4", minutes * 60 * FPS)
             command = [sys.executable, "-c", _ADD, "add", Path(name) / "a.faceau", video]
             start = time.perf_counter()
-            peaks.append(int(subprocess.check_output(command).split()[-1]) * 1024 / 1e6)
+            peaks.append(float(subprocess.check_output(command).split()[-1]))
             spent = time.perf_counter() - start
             cache = sum(path.stat().st_size for path in Path(name).glob("*-cache/**/*.npz"))
         yield (

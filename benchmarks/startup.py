@@ -35,6 +35,7 @@ application.exec()
 # The real command, watched by a timer from the moment that its event loop starts.
 _OURS = """
 import os, time
+from benchmarks.peak import peak_megabytes
 from faceau_gui.ui import launch
 launch.share_the_processor()
 from PySide6.QtCore import QTimer
@@ -55,9 +56,7 @@ def suggesting(window):
 def look():
     (window,) = (w for w in QApplication.topLevelWidgets() if hasattr(w, "session"))
     if {until}(window):
-        # getrusage would count the peak of the process that started this one.
-        peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
-        print(time.time(), peak * 1024 / 1e6, flush=True)
+        print(time.time(), peak_megabytes(), flush=True)
         window.close()  # or the next start would be one after a crash
         os._exit(0)
 

@@ -113,10 +113,12 @@ def frame(
 ) -> None:
     """Save frames as the player shows them."""
     from faceau_gui.study.exchange.exporting import export_pictures
+    from faceau_gui.study.names import counted
     from faceau_gui.study.project import Study
 
     with Study(project, writable=False) as study:
         export_pictures(study, media, numbers, folder)
+    out.print(f"Wrote {counted(len(set(numbers)), 'picture')} to {folder}.")
 
 
 @app.command()

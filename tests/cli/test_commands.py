@@ -149,7 +149,7 @@ def test_import_and_export_with_the_containers_times_and_a_missing_video(faceau)
 
 
 def test_frame_saves_the_frames_asked_for(faceau):
-    faceau("frame s.faceau a.mkv 4 0 4 --out out")
+    assert faceau("frame s.faceau a.mkv 4 0 4 --out out").out == "Wrote 2 pictures to out.\n"
     saved = {path.name: read_number(cv2.imread(str(path))) for path in Path("out").iterdir()}
     assert saved == {"0.png": 0, "4.png": 4}
 
