@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import repeat
 from pathlib import Path
 
@@ -102,8 +103,8 @@ def write_frames(path: Path, columns: Sequence[str], tracks: Iterable[TrackColum
 
     def typed(row: Sequence[object]) -> list[object]:
         """A workbook tells numbers from text. A media or a subject may be named 007."""
-        is_number = (n not in (0, 3) and str(cell)[:1].isdigit() for n, cell in enumerate(row))
-        return [float(str(c)) if number else c for c, number in zip(row, is_number, strict=True)]
+        media, frame, time, subject, *cells = row
+        return [media, frame, _typed(time), subject, *map(_typed, cells)]
 
     is_workbook = path.suffix.lower() == ".xlsx"
     write_table(path, [*_KEYS, *columns], map(typed, rows()) if is_workbook else rows())
@@ -131,6 +132,11 @@ def suggestion_columns(
         f"AU{au}_p": np.where(known, numbers, "").tolist(),
         f"AU{au}_suggested": np.where(known, np.where(suggested, "1", "0"), "").tolist(),
     }
+
+
+@lru_cache(maxsize=2**14)
+def _typed(cell: str) -> float | str:
+    return float(cell) if cell[:1].isdigit() else cell
 
 
 def _columns(path: str, header: list[str]) -> tuple[dict[str, int], list[str]]:

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
@@ -166,10 +166,7 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[objec
     """Write `.xlsx`, or UTF-8 with tabs for `.tsv`. Pass users' text through `as_text` first."""
     with replacing(path) as draft:
         if path.suffix.lower() == ".xlsx":
-            plain = ([xml_text(from_text(c)) if isinstance(c, str) else c for c in r] for r in rows)
-            if len(kept := list(islice(plain, workbook.MOST_ROWS))) == workbook.MOST_ROWS:
-                raise FaceauError(f"{path}: more rows than a sheet can hold; write a .csv")
-            workbook.write_sheet(draft, header, kept)
+            workbook.write_sheet(draft, header, _sheet_cells(path, rows))
             return
         with draft.open("w", encoding="utf-8", newline="") as file:
             delimiter = "\t" if path.suffix.lower() == ".tsv" else ","
@@ -191,6 +188,13 @@ def from_text(cell: str) -> str:
 def xml_text(text: str) -> str:
     """XML, and so a workbook, cannot hold most control characters."""
     return _NOT_IN_XML.sub(" ", text)
+
+
+def _sheet_cells(path: Path, rows: Iterable[Sequence[object]]) -> Iterator[list[object]]:
+    plain = lru_cache(lambda text: xml_text(from_text(text)))
+    for count, row in enumerate(rows, 1):
+        workbook.check_room(path, count)
+        yield [plain(cell) if isinstance(cell, str) else cell for cell in row]
 
 
 def _sheet_rows(rows: Iterator[list[str]]) -> Iterator[Row]:

@@ -6,7 +6,10 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import time, timedelta
+from itertools import chain
+from math import isfinite
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from faceau_gui import limits
@@ -36,25 +39,32 @@ def read_sheets(path: Path, content: bytes) -> Iterator[tuple[str, Iterator[list
     return ((s.title, rows(s)) for s in book.worksheets if s.sheet_state == "visible")
 
 
+def check_room(path: Path, rows: int) -> None:
+    """Refuse so many rows under a header, if `path` is a workbook and they do not fit."""
+    if rows >= MOST_ROWS and path.suffix.lower() == ".xlsx":
+        raise FaceauError(f"{path}: more rows than a sheet can hold; write a .csv")
+
+
 def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
+    """With XlsxWriter, which is twice as fast as openpyxl."""
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("Codes")
-    sheet.freeze_panes = "A2"
-
-    def cell(value: Any) -> Any:
-        # A styled cell is several times as slow, and a word needs no style to stay text.
-        if not isinstance(value, str) or not value or value[0].isalpha():
-            return None if value == "" else value
-        text = WriteOnlyCell(sheet, value)
-        text.data_type, text.quotePrefix = "s", True  # `=1+1` stays text, even once it is edited
-        return text
-
-    for row in (header, *rows):
-        sheet.append(list(map(cell, row)))
-    book.save(path)
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        book = Workbook(path, {"constant_memory": True, "use_zip64": True, "tmpdir": folder})
+        sheet = book.add_worksheet("Codes")
+        sheet.freeze_panes(1, 0)
+        quoted = book.add_format({"quote_prefix": True})  # `=1+1` stays text once it is edited
+        for line, row in enumerate(chain([header], rows)):
+            for column, cell in enumerate(row):
+                if isinstance(cell, str) and cell:
+                    sheet.write_string(line, column, cell, None if cell[0].isalpha() else quoted)
+                elif cell not in ("", None) and isfinite(cell):
+                    sheet.write_number(line, column, cell)
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None  # the system's own error says what to do
 
 
 def _unpacks_to_over(content: bytes, room: int) -> bool:
@@ -92,4 +102,5 @@ def _shown(cell: Any) -> str:
         return f"{clock}:{seconds:09.6f}" if "s" in cell.number_format.lower() else clock
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e12:
         value = int(value)
-    return "" if value is None else str(value)
+    # A workbook escapes a name like a_x1080_b, and openpyxl undoes that in only some cells.
+    return "" if value is None else str(value).replace("_x005F_", "_")

@@ -155,6 +155,25 @@ def test_users_text_is_never_a_formula(tmp_path):
     assert (line["coder"], line["comment"], line["offset_time"]) == ("'@Ann", "'=1+1", "0.8")
 
 
+@pytest.mark.parametrize("text", ["cam_x1080_a", "<r><t>a</t></r>", "{=1}", "https://a.b", "007"])
+def test_text_that_a_workbook_could_misread_comes_back(tmp_path, text):
+    with new_study(tmp_path, "a.mp4", frames=FRAMES) as study:
+        export(study, tmp_path / "a.xlsx", [code(study, [smile(comment=text)])])
+    with new_study(tmp_path / "other", "a.mp4", frames=FRAMES) as other:
+        load(other, tmp_path / "a.xlsx")
+        assert [span.comment for span in other.spans(other.tracks[0].uuid)] == [text]
+
+
+@pytest.mark.parametrize("kind", ["frames", "events"])
+def test_rows_that_a_sheet_cannot_hold_are_refused(tmp_path, monkeypatch, kind):
+    monkeypatch.setattr("faceau_gui.formats.workbook.MOST_ROWS", 2)
+    with new_study(tmp_path, "a.mp4", frames=FRAMES) as study:
+        coder = code(study, [smile(), smile(au=6)])
+        with pytest.raises(FaceauError, match=r"a\.xlsx: more rows than a sheet can hold"):
+            export(study, tmp_path / "a.xlsx", [coder], kind)
+    assert not list(tmp_path.glob("*.xlsx"))
+
+
 def test_two_coders_stay_apart(tmp_path):
     with new_study(tmp_path, "a.mp4", frames=FRAMES) as study:
         coders = [code(study, [smile()]), code(study, [smile(first=12)], "Bo")]

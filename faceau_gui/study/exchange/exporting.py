@@ -9,6 +9,7 @@ from faceau_gui.facs.labels import Cells
 from faceau_gui.files import replacing
 from faceau_gui.formats import frames
 from faceau_gui.formats.table import TABLE_SUFFIXES
+from faceau_gui.formats.workbook import check_room
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Coder, Media, Track
 from faceau_gui.study.coders import coder_for, coders_with_codes, require_coder
@@ -125,6 +126,7 @@ def _write(
     if path.suffix.lower() not in TABLE_SUFFIXES:
         raise FaceauError(f"{path}: the name must end in {listing(TABLE_SUFFIXES, 'or')}")
     tracks = study.tracks if only is None else only
+    check_room(path, sum(study.media_of(track).frame_count for track in tracks))
 
     def tables() -> Iterator[frames.TrackColumns]:
         for done, track in enumerate(tracks):
