@@ -36,11 +36,13 @@ class LaneKey(NamedTuple):
 class Step:
     """One edit's effect on a lane. A merge stands for the edits that it brought.
 
-    `edits` gives each one's time, or "" for an import, which is not time spent coding.
+    `edits` gives each one's time, or "" for an import, which is not time spent coding. A merge
+    that was undone and its undoing stand for no edits, and share a `withdrawn`.
     """
 
     edits: Mapping[str, str]
     merged: bool
+    withdrawn: str | None = None
     changes: list[Change] = field(default_factory=list)
 
 
@@ -63,6 +65,7 @@ class LaneHistory(list[Step]):
     def known_to(self, known: Collection[str], frames: int) -> Past:
         now = np.zeros(frames, np.int64)
         past = Past(now.copy(), np.zeros(frames, bool), np.zeros(frames, bool), set())
+        bases: dict[str, Signature] = {}  # as they were before each merge that is to be undone
         for step in self:
             is_known = all(uuid in known for uuid in step.edits)
             past.rough |= not is_known and any(uuid in known for uuid in step.edits)
@@ -80,7 +83,11 @@ class LaneHistory(list[Step]):
                         if not step.merged:
                             past.settled[record.first : record.last + 1] = sign < 0
             changed = now[part] != before
-            if is_known:
+            if step.withdrawn:
+                # Edits in between were made on the merge's codes, so they leave no trace there.
+                earlier = bases.setdefault(step.withdrawn, past.base[part].copy())
+                past.base[part][changed] = earlier[changed]
+            elif is_known:
                 past.base[part][changed] = now[part][changed]
             else:
                 past.touched[part] |= changed
@@ -88,19 +95,29 @@ class LaneHistory(list[Step]):
 
 
 class History:
-    """A merge that was undone is left out with all that happened before its undoing.
+    """A merge that was undone counts as never made.
 
-    Otherwise the undoing would travel back to the other copy as a deletion of its work.
+    Otherwise the undoing would travel back to the other copy as a deletion of its work. The edits
+    between the two do count, as another copy may have seen one of them and not its undoing.
     """
 
     def __init__(self, study: Study) -> None:
         self.study = study
         self.lanes: dict[LaneKey, LaneHistory] = defaultdict(LaneHistory)
         self.versions: dict[str, list[Record]] = defaultdict(list)  # of all but codes
-        log = _without_undone_merges(study.file.log())
+        log = study.file.log()
         self.own_edits = {edit.uuid for edit in log}
+        withdrawn = _undone_merges(log)
+        counts: dict[str, dict[str, int]] = {}
         for edit in log:
-            self._add(edit)
+            if merge := withdrawn.get(edit.uuid):
+                records = (c.record.uuid for c in edit.changes if not isinstance(c.record, Span))
+                now = {uuid: len(self.versions[uuid]) for uuid in records}
+                for uuid, count in counts.setdefault(merge, now).items():
+                    del self.versions[uuid][count:]
+                self._add_withdrawn(edit, merge)
+            else:
+                self._add(edit)
 
     def edits_by_coder(self) -> dict[str, dict[str, str]]:
         edits: dict[str, dict[str, str]] = defaultdict(dict)
@@ -124,16 +141,24 @@ class History:
         for key, step in steps.items():
             self.lanes[key].append(step)
 
+    def _add_withdrawn(self, edit: LoggedEdit, merge: str) -> None:
+        steps: dict[LaneKey, Step] = defaultdict(lambda: Step({}, True, merge))
+        for change in edit.changes:
+            if isinstance(change.record, Span):
+                steps[LaneKey.of(change.record)].changes.append(change)
+        for key, step in steps.items():
+            self.lanes[key].append(step)
 
-def _without_undone_merges(log: list[LoggedEdit]) -> list[LoggedEdit]:
-    kept: list[LoggedEdit] = []
-    places: dict[str, int] = {}
+
+def _undone_merges(log: list[LoggedEdit]) -> dict[str, str]:
+    """For each merge that was undone, and for its undoing, the UUID of the merge's edit."""
+    made: dict[str, str] = {}
+    undone: dict[str, str] = {}
     for edit in log:
         merge = next((c for c in edit.changes if isinstance(c.record, Merge)), None)
-        if merge and merge.after is None:
-            del kept[places[merge.record.uuid] :]
-            continue
-        if merge:
-            places[merge.record.uuid] = len(kept)
-        kept.append(edit)
-    return kept
+        if merge and merge.after:
+            made[merge.record.uuid] = edit.uuid
+        elif merge:
+            first = made[merge.record.uuid]
+            undone |= {first: first, edit.uuid: first}
+    return undone
