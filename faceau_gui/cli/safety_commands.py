@@ -26,8 +26,8 @@ def backups(
     if now:
         with progress_bar() as progress:
             back_up(project, "manual", progress)
-    if rows := [(str(n), *backup.row()) for n, backup in enumerate(backups_of(project), 1)]:
-        print_table(("N", *HEADER), rows)
+    if rows := [(backup.id, *backup.row()) for backup in backups_of(project)]:
+        print_table(("ID", *HEADER), rows)
     else:
         out.print("There is no backup yet. They are made as you code; `--now` makes one.")
 
@@ -36,17 +36,23 @@ def backups(
 def restore(
     project: Project,
     backup: Annotated[
-        str, Argument(metavar="BACKUP", help="Its number in `faceau backups`, or its file.")
+        str, Argument(metavar="BACKUP", help="Its ID in `faceau backups`, or its file.")
     ],
 ) -> None:
     """Put a backup in the project's place. The project as it is becomes a backup."""
     from faceau_gui.store import restoring
+    from faceau_gui.store.backups import contents_of
+    from faceau_gui.study.names import counted
 
     project = project.resolve()
     chosen = restoring.chosen_backup(project, backup)
     with progress_bar() as progress:
         kept = restoring.restore(project, chosen, progress)
-    out.print(f"Restored {chosen.name}.", *[f"What it replaced is kept as {kept}"] * bool(kept))
+    held = contents_of(chosen)
+    facts = f": {counted(held.codes, 'code')}, up to “{held.last_edit}”" if held else ""
+    out.print(f"Restored {chosen.name}{facts}.")
+    if kept:
+        out.print(f"What it replaced is kept as {kept}")
 
 
 @app.command()

@@ -51,22 +51,22 @@ def list_images(folder: Path) -> list[Path]:
 
 def index_images(files: list[Path], fps: float | None, progress: Progress) -> MediaIndex:
     """Check that every image decodes. Without a frame rate they are stills."""
-    digest = hashlib.sha256()
+    hashes = []
     pool = ThreadPoolExecutor(_THREADS)
     try:
         for done, image_hash in enumerate(pool.map(lambda file: _load(file)[0], files)):
             progress(f"Checking {files[0].parent.name}", done, len(files))
-            digest.update(image_hash)
+            hashes.append(image_hash)
     finally:
         pool.shutdown(cancel_futures=True)
-    height, width, _ = _read(files[0]).shape
+    height, width, _ = _upright(_load(files[0])[1]).shape
     return MediaIndex(
         kind="stills" if fps is None else "sequence",
-        fingerprint=digest.hexdigest(),
+        fingerprint=hashlib.sha256(b"".join(hashes)).hexdigest(),
         width=width,
         height=height,
         times=np.arange(len(files), dtype=np.float64) / (fps or 1),
-        seek={},
+        seek={"checksum": np.array(list(map(_checksum, hashes)), np.int64)},
         files=tuple(file.name for file in files),
     )
 
@@ -76,6 +76,7 @@ class ImageSource:
 
     def __init__(self, path: Path, index: MediaIndex) -> None:
         path.stat()  # Raises if it is missing.
+        self._checksums = index.seek.get("checksum", np.zeros(0, np.int64))
         if path.is_dir():
             self._files = [path / name for name in index.files]
         elif len(index.files) == 1:
@@ -85,9 +86,15 @@ class ImageSource:
 
     def picture(self, frame: int, *, keep: bool) -> NDArray[np.uint8] | None:
         try:
-            return _read(self._files[frame])
+            image_hash, picture = _load(self._files[frame])
         except FaceauError:
             return None
+        if frame < len(self._checksums) and self._checksums[frame] != _checksum(image_hash):
+            raise FaceauError(
+                f"{self._files[frame]} is not the image that was added: its content differs."
+                " Put that one back, or relink the folder if its images were moved or renamed."
+            )
+        return _upright(picture)
 
     def name(self, frame: int) -> str:
         return self._files[frame].name
@@ -96,8 +103,11 @@ class ImageSource:
         """Nothing stays open between images."""
 
 
-def _read(path: Path) -> NDArray[np.uint8]:
-    _, picture = _load(path)
+def _checksum(image_hash: bytes) -> int:
+    return int.from_bytes(image_hash[:4])
+
+
+def _upright(picture: av.VideoFrame) -> NDArray[np.uint8]:
     orientation = Orientation.of(picture)
     return Renderer(*orientation.turned(picture.width, picture.height), orientation)(picture)
 

@@ -24,8 +24,9 @@ class MediaIndex:
     `files` names each frame's image, and is empty for a video. `flaws` says what indexing found
     wrong with a video; it is not kept in the project.
 
-    `seek` is empty for images. For a video it holds these one-dimensional arrays, in which a
-    packet's number counts the video stream's non-empty packets from 0, in stored order:
+    For images, `seek` holds each file's `checksum`, or nothing if version 0.1.0 added them. For a
+    video it holds these one-dimensional arrays, in which a packet's number counts the video
+    stream's non-empty packets from 0, in stored order:
 
     packet       per frame: the number of the packet that its picture comes from
     key_frame    per keyframe after frame 0: its frame number

@@ -3,6 +3,7 @@
 import re
 import shutil
 import sqlite3
+import zlib
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -13,7 +14,8 @@ from pathlib import Path
 from faceau_gui.errors import FaceauError
 from faceau_gui.files import drafting, writing
 from faceau_gui.progress import Progress, silent
-from faceau_gui.store.checks import check_structure
+from faceau_gui.store import rows, schema
+from faceau_gui.store.checks import check_structure, format_of
 from faceau_gui.store.connection import Damaged, backup_folder, connect, transaction
 
 INTERVAL = timedelta(minutes=10)
@@ -25,6 +27,7 @@ REASONS = {
     "upgrade": "Before an upgrade",
     "restore": "Before a restore",
     "damaged": "Damaged, as it was before a restore",
+    "rescued": "Rescued when the open file was replaced",
 }
 _NEWEST_KEPT = {"auto": 6, "merge": 5}  # the others are rare, and are never deleted
 _PERIODS_KEPT = {"%Y %j %H": 4, "%Y %j": 7, "%G %V": 4, "%Y %m": 6}
@@ -39,6 +42,11 @@ class Backup:
     reason: str
     path: Path
 
+    @property
+    def id(self) -> str:
+        """To choose it by. A place in the list would shift as backups are made."""
+        return f"{zlib.crc32(self.path.name.encode()) >> 8:06x}"
+
     def row(self) -> list[str]:
         """The cells under HEADER."""
         held = None if self.reason == "damaged" else contents_of(self.path)
@@ -51,6 +59,7 @@ class Contents:
     codes: int
     last_edit: str
     last_edit_uuid: str
+    project: str
 
 
 class _Overtaken(Exception):
@@ -58,31 +67,48 @@ class _Overtaken(Exception):
 
 
 def backups_of(project: Path) -> list[Backup]:
-    """Newest first. Other files in their folder are never listed, and so never deleted."""
+    """Newest first, then any from before the clock was put back.
+
+    Other files in their folder are never listed, and so never deleted.
+    """
     found = []
     for path in backup_folder(project).glob("*.backup"):
         if name := _NAME.fullmatch(path.name):
             with suppress(ValueError):
                 time = datetime.strptime(name[1], _STAMP).replace(tzinfo=UTC)
                 found.append(Backup(time, name[2], path))
-    return sorted(found, reverse=True)
+    now = _now()
+    return sorted(found, key=lambda backup: (backup.time <= now, backup), reverse=True)
+
+
+def is_backup(path: Path) -> bool:
+    return path.parent.name.endswith("-backups") and bool(_NAME.fullmatch(path.name))
 
 
 def contents_of(path: Path) -> Contents | None:
     """None for a file that cannot be read."""
-    query = "SELECT (SELECT count(*) FROM span), description, uuid FROM edit ORDER BY number DESC"
+    query = (
+        "SELECT (SELECT count(*) FROM span), description, uuid, (SELECT uuid FROM project)"
+        " FROM edit ORDER BY number DESC LIMIT 1"
+    )
     with suppress(FaceauError), transaction(connect(path, writable=False), path) as connection:
         check_structure(connection, path)
-        if row := connection.exec_driver_sql(f"{query} LIMIT 1").first():
+        if row := connection.exec_driver_sql(query).first():
             return Contents(*row)
     return None
 
 
-def back_up_if_due(project: Path, progress: Progress = silent, wait: timedelta = INTERVAL) -> None:
-    """Unless there is no code to lose, or the last backup is recent or holds the same."""
+def back_up_if_due(project: Path, progress: Progress = silent) -> None:
+    """Back up unless the last backup is recent, and thin out the old ones."""
     newest = next(iter(backups_of(project)), None)
-    if newest and abs(_now() - newest.time) < wait:
-        return
+    if not newest or abs(_now() - newest.time) >= INTERVAL:
+        back_up_if_changed(project, progress)
+    _thin_out(project)
+
+
+def back_up_if_changed(project: Path, progress: Progress = silent) -> None:
+    """Unless there is no code to lose. It deletes none, so one that was just listed is there."""
+    newest = next(iter(backups_of(project)), None)
     held = contents_of(project)
     if held and held.codes and held != (newest and contents_of(newest.path)):
         with writing(backup_folder(project)):
@@ -105,10 +131,6 @@ def back_up(project: Path, reason: str, progress: Progress = silent) -> Backup:
             _copy(project, draft, _PAGES_A_STEP, progress)
         else:
             copy_database(project, draft, progress)
-    for old in superfluous(backups_of(project)):
-        if old != backup:  # the clock may have been put back
-            with suppress(OSError):
-                old.path.unlink()
     return backup
 
 
@@ -130,6 +152,16 @@ def superfluous(backups: Sequence[Backup]) -> list[Backup]:
         last = {backup.time.astimezone().strftime(period): backup for backup in reversed(rotating)}
         kept.update(sorted(last.values())[-most:])
     return [backup for backup in rotating if backup not in kept]
+
+
+def _thin_out(project: Path) -> None:
+    now = _now()
+    for old in superfluous([backup for backup in backups_of(project) if backup.time <= now]):
+        # A deleted project of the same name may have left its only backups here.
+        ours, theirs = contents_of(project), contents_of(old.path)
+        if ours and theirs and ours.project == theirs.project:
+            with suppress(OSError):
+                old.path.unlink()
 
 
 def copy_database(source: Path, target: Path, progress: Progress = silent) -> None:
@@ -167,6 +199,10 @@ def _copy(source: Path, target: Path, pages: int, progress: Progress) -> None:
         copy.execute("PRAGMA ignore_check_constraints = ON")
         if copy.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
             raise Damaged(source)
+    with transaction(connect(target, writable=False), source) as connection:
+        check_structure(connection, source)
+        if format_of(connection) == schema.FORMAT_VERSION:
+            rows.read(connection, source)
 
 
 def _now() -> datetime:

@@ -80,6 +80,10 @@ def check_structure(connection: sa.Connection, path: Path) -> None:
             raise Damaged(path, f"it holds SQL code that faceau did not write ({kind} {name})")
 
 
+def format_of(connection: sa.Connection) -> str | None:
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+
+
 def check_rows(connection: sa.Connection, path: Path) -> None:
     for table in (*schema.RECORD_TABLES.values(), schema.face_block):
         if (row := connection.exec_driver_sql(_bad_rows(table)).scalar()) is not None:
@@ -153,6 +157,8 @@ def _type_rules(table: sa.Table) -> Iterator[str]:
         name = f'"{table.name}"."{column.name}"'
         if not isinstance(column.type, sa.JSON | sa.LargeBinary):
             rule = f"typeof({name}) = '{_STORED_AS.get(type(column.type), 'text')}'"
+            if isinstance(column.type, sa.Enum):
+                rule += f" AND {name} IN {tuple(column.type.enums)}"
             for key in column.foreign_keys:
                 rule += f' AND {name} IN (SELECT uuid FROM "{key.column.table.name}")'
             yield f"{name} IS NULL OR {rule}" if column.nullable else rule

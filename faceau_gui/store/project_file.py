@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Origin, Span, State
 from faceau_gui.store import checks, rows, schema
-from faceau_gui.store.backups import back_up_if_due
+from faceau_gui.store.backups import back_up_if_due, is_backup
 from faceau_gui.store.connection import Damaged, connect, no_project, transaction
+from faceau_gui.store.held_file import HeldFile
 from faceau_gui.store.lock import WriterLock
 from faceau_gui.store.records import Change, FaceBlock, Media, Record
 
@@ -46,7 +47,9 @@ class ProjectFile:
         self._writing = connect(path, writable=writable)
         self._shelved: dict[str, dict[str, Any]] = {}  # frames of undone media, for a redo
         self._head: str | None = None  # the last edit, as far as this program knows
-        self.lock = WriterLock(path)
+        self.lock, self._held = WriterLock(path), HeldFile(path)
+        if writable and is_backup(path):
+            raise FaceauError(f"{path}: this is a backup; restore it, or work on a copy elsewhere")
         if path.is_dir():
             raise FaceauError(f"{path}: this is a folder, not a project file")
         if not create and not path.exists():
@@ -57,6 +60,8 @@ class ProjectFile:
         try:
             if not current:
                 self._upgrade(create)
+            if writable:
+                self._held.take()
         except BaseException:
             self.close()
             raise
@@ -64,31 +69,25 @@ class ProjectFile:
             self.close()
 
     def close(self) -> None:
+        self._held.release()
         self.lock.release()
 
     def load(self) -> tuple[list[Record], list[FaceBlock]]:
-        tables: dict[Any, sa.Table] = {**schema.RECORD_TABLES, FaceBlock: schema.face_block}
         with checks.parsing(self.path), transaction(self._reading, self.path) as connection:
-            checks.check_rows(connection, self.path)
+            records, blocks = rows.read(connection, self.path)
             self._head = connection.exec_driver_sql(_HEAD).scalar()
-            found = {
-                kind: connection.execute(
-                    sa.select(*table.c[*rows.field_names(kind)]).order_by(sa.text("rowid"))
-                ).all()
-                for kind, table in tables.items()
-                if kind is not Span
-            }
             codes = connection.exec_driver_sql(_SPANS).cursor.fetchall()
         # Outside the transaction, since a reader holds up the writer's edits.
-        blocks = [FaceBlock(*row) for row in found.pop(FaceBlock)]
-        with checks.parsing(self.path):
-            spans = [
-                Span(t, c, au, a, b, _STATES[state], _ORIGINS[origin], *rest)
-                for t, c, au, a, b, state, origin, *rest in codes
-            ]
-        records = [kind(*row) for kind, own in found.items() for row in own]
-        checks.check_values(records, self.path)
+        spans = [
+            Span(t, c, au, a, b, _STATES[state], _ORIGINS[origin], *rest)
+            for t, c, au, a, b, state, origin, *rest in codes
+        ]
         return records + spans, blocks
+
+    def check_saved(self) -> None:
+        """Raise unless the file still holds every edit that was made."""
+        with self._as_left(self._reading):
+            pass
 
     def commit(
         self,
@@ -132,11 +131,12 @@ class ProjectFile:
                 row = connection.execute(query.where(schema.frames.c.media == media)).one()
             return StoredFrames(*checks.checked_frames(row.arrays, row.files, row.frame_count))
 
-    def rename_images(self, media: str, files: Sequence[str]) -> None:
-        """Record new file names for the same images."""
+    def recognise_images(self, media: str, found: StoredFrames) -> None:
+        """Record today's names and checksums of the same images. Their times stay."""
+        arrays = {**found.arrays, "times": self.frames(media).arrays["times"]}
         with transaction(self._writing, self.path) as connection:
             query = schema.frames.update().where(schema.frames.c.media == media)
-            connection.execute(query, {"files": list(files)})
+            connection.execute(query, {"arrays": _pack(arrays), "files": list(found.files)})
 
     def save_boxes(
         self, track: str, first: int, finder: str, boxes: NDArray[np.float32], stamp: int = 0
@@ -165,16 +165,28 @@ class ProjectFile:
             except FaceauError as error:
                 logging.getLogger(__name__).warning("No backup was made. %s", error)
         try:
-            with transaction(self._writing, self.path) as connection:
-                # A folder that is synced, or a copy made over the file, gets past the lock.
-                if connection.exec_driver_sql(_HEAD).scalar() != self._head:
-                    cause = "another program has changed or replaced it; close and open it again"
-                    raise FaceauError(f"{self.path}: {cause}")
+            with self._as_left(self._writing) as connection:
                 yield connection
         except FaceauError as error:
             self.unsaved = f"{error}. Not saved: {description}"
             raise FaceauError(self.unsaved) from error
         self.unsaved = ""
+
+    @contextmanager
+    def _as_left(self, engine: sa.Engine) -> Iterator[sa.Connection]:
+        """A folder that is synced, or a copy made over the file, gets past the lock."""
+        try:
+            with transaction(engine, self.path) as connection:
+                if connection.exec_driver_sql(_HEAD).scalar() != self._head:
+                    cause = "another program has changed or replaced it; close and open it again"
+                    raise FaceauError(f"{self.path}: {cause}")
+                yield connection
+        except FaceauError as error:
+            if rescued := self._held.rescue(self._head):
+                kept = f"All your edits are in backup {rescued.id}, to restore or to merge"
+                raise FaceauError(f"{error}. {kept}") from error
+            raise
+        self._held.follow()
 
     def _version(self, create: bool) -> str | None:
         if create and not self.path.exists():
@@ -187,7 +199,7 @@ class ProjectFile:
             if application != schema.APPLICATION_ID:
                 raise no_project(self.path)
             checks.check_structure(connection, self.path)
-            version = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+            version = checks.format_of(connection)
         if version is None:
             raise Damaged(self.path)
         return version

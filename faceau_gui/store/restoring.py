@@ -9,6 +9,7 @@ from faceau_gui.progress import Progress, silent
 from faceau_gui.store import backups
 from faceau_gui.store.connection import Damaged, backup_folder
 from faceau_gui.store.lock import WriterLock
+from faceau_gui.store.rewinding import rewind_log
 
 
 def restore(project: Path, backup: Path, progress: Progress = silent) -> Path | None:
@@ -27,30 +28,32 @@ def restore(project: Path, backup: Path, progress: Progress = silent) -> Path | 
             kept = None
             if project.exists():
                 kept = _keep(project, progress)
+                if kept.reason != "damaged":
+                    rewind_log(draft, kept.path)
                 shutil.copymode(project, draft)
             # SQLite would play a journal of the old file back into the new one.
             _journal(project).unlink(missing_ok=True)
-        return kept
+        return kept.path if kept else None
     finally:
         lock.release()
 
 
 def chosen_backup(project: Path, name: str) -> Path:
-    """By its number in the list, its name, or its path."""
-    for number, backup in enumerate(backups.backups_of(project), 1):
-        if name in (str(number), backup.path.name):
+    """By its ID in the list, its name, or its path."""
+    for backup in backups.backups_of(project):
+        if name in (backup.id, backup.path.name):
             return backup.path
     if not Path(name).is_file():
         raise FaceauError(f"{project}: there is no backup {name}; `faceau backups` lists them")
     return Path(name)
 
 
-def _keep(project: Path, progress: Progress) -> Path:
+def _keep(project: Path, progress: Progress) -> backups.Backup:
     try:
-        return backups.back_up(project, "restore", progress).path
+        return backups.back_up(project, "restore", progress)
     except Damaged:  # every byte, as a specialist may yet recover the latest codes
-        kept = backups.new_backup(project, "damaged").path
-        for source, target in ((project, kept), (_journal(project), _journal(kept))):
+        kept = backups.new_backup(project, "damaged")
+        for source, target in ((project, kept.path), (_journal(project), _journal(kept.path))):
             if source.exists():
                 with drafting(target) as draft:
                     shutil.copy(source, draft)

@@ -13,7 +13,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from faceau_gui.facs.spans import Origin, Span, State, new_uuid
 from faceau_gui.store import checks, schema
-from faceau_gui.store.records import Change
+from faceau_gui.store.records import Change, FaceBlock, Record
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,21 @@ def from_row(kind: Any, row: Mapping[str, Any]) -> Any:
     return kind(**row)
 
 
+def read(connection: sa.Connection, path: Path) -> tuple[list[Record], list[FaceBlock]]:
+    """Check every row, and give all but the codes."""
+    tables: dict[Any, sa.Table] = {**schema.RECORD_TABLES, FaceBlock: schema.face_block}
+    found = {}
+    with checks.parsing(path):
+        checks.check_rows(connection, path)
+        for kind in (kind for kind in tables if kind is not Span):
+            query = sa.select(*tables[kind].c[*field_names(kind)]).order_by(sa.text("rowid"))
+            found[kind] = [kind(*row) for row in connection.execute(query)]
+    blocks = found.pop(FaceBlock)
+    records = [record for own in found.values() for record in own]
+    checks.check_values(records, path)
+    return records, blocks
+
+
 def apply(connection: sa.Connection, changes: Sequence[Change]) -> None:
     for kind, table in reversed(schema.RECORD_TABLES.items()):
         gone = [{"gone": c.record.uuid} for c in changes if type(c.before) is kind and not c.after]
@@ -47,6 +62,10 @@ def apply(connection: sa.Connection, changes: Sequence[Change]) -> None:
     for kind, table in schema.RECORD_TABLES.items():
         if rows := [as_row(change.after) for change in changes if type(change.after) is kind]:
             connection.execute(_upsert(table), rows)
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
 def log(
@@ -65,7 +84,7 @@ def log(
         "parent": parent,
         "reverts": reverts,
         "coder": coder,
-        "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
+        "time": now(),
         "description": description,
     }
     connection.execute(schema.edit.insert(), edit)

@@ -135,7 +135,7 @@ def add_sources(study: Study, sources: Sequence[Source]) -> list[tuple[Track, st
     names = MediaNamer(study, new)
     after: dict[str, Record] = {}
     frames = {}
-    renamed_images = {}
+    known_images = {}
     outcomes = []
     at_path = {study.locate(media).resolve(): media for media in study.all(Media)}
     for source in sources:
@@ -158,7 +158,7 @@ def add_sources(study: Study, sources: Sequence[Source]) -> list[tuple[Track, st
                 outcome = "restored with its codes" if media.removed else f"found at {source.path}"
                 media = replace(media, removed=False, **media_paths(study.path, source.path))
             if index.files:
-                renamed_images[media.uuid] = index.files
+                known_images[media.uuid] = StoredFrames(index.seek, index.files)
         track = track_of.get(media.uuid)
         if track is None or source.subject is not None:
             name = source.subject or media.name
@@ -181,8 +181,8 @@ def add_sources(study: Study, sources: Sequence[Source]) -> list[tuple[Track, st
         outcomes.append((track, f"{media.name}: {outcome}"))
     changes = [Change(before.get(uuid), record) for uuid, record in after.items()]
     study.commit("Add media", changes, undoable=False, frames=frames)
-    for uuid, files in renamed_images.items():
-        study.file.rename_images(uuid, files)
+    for uuid, images in known_images.items():
+        study.file.recognise_images(uuid, images)
     return outcomes
 
 

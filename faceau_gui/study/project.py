@@ -140,7 +140,7 @@ class Study:
             # Undo leaves people in place: the log and later edits refer to them.
             undone = [c for c in changes if c.before or not isinstance(c.after, Coder | Subject)]
             self.undo_stack.append(Edit(uuid, description, undone))
-            self.redo_stack.clear()
+        self.redo_stack.clear()
         self._remember(changes)
 
     def alter(self, description: str, record: Record, **fields: Any) -> None:

@@ -10,6 +10,7 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.media import images
 from faceau_gui.media.decoding import fingerprint
 from faceau_gui.progress import Progress, silent
+from faceau_gui.store.project_file import StoredFrames
 from faceau_gui.store.records import Change, Media
 from faceau_gui.study.names import counted, listing
 from faceau_gui.study.places import media_paths
@@ -22,7 +23,7 @@ _MOST_NAMED = 5
 class Found:
     media: Media
     path: Path
-    files: Sequence[str] = ()  # its images' names now
+    images: StoredFrames | None = None
 
 
 @dataclass(frozen=True)
@@ -67,10 +68,9 @@ def search(study: Study, folder: Path, progress: Progress = silent) -> Search:
                     found.append(Found(media, place))
                 continue
             for files in _image_lists(place, lists):
-                if media := wanted.pop(
-                    images.index_images(files, None, progress).fingerprint, None
-                ):
-                    found.append(Found(media, place, [file.name for file in files]))
+                index = images.index_images(files, None, progress)
+                if media := wanted.pop(index.fingerprint, None):
+                    found.append(Found(media, place, StoredFrames(index.seek, index.files)))
     return Search(folder, found, list(wanted.values()))
 
 
@@ -80,21 +80,30 @@ def relink(study: Study, found: Sequence[Found]) -> None:
     for each in found:
         media = study.get(Media, each.media.uuid)
         changes.append(Change(media, replace(media, **media_paths(study.path, each.path))))
-        if each.files:
-            study.file.rename_images(media.uuid, each.files)
+        if each.images:
+            study.file.recognise_images(media.uuid, each.images)
     study.commit("Relink media", changes, undoable=False)
 
 
 def _missing(study: Study, progress: Progress) -> Iterator[Media]:
-    """A video whose place another has taken is missing too."""
+    """Media whose place another has taken is missing too."""
     shown = [media for media in study.all(Media) if not media.removed]
     for done, media in enumerate(shown):
         progress("Checking the media", done, len(shown))
-        path = study.locate(media)
         with suppress(FaceauError, OSError):
-            if fingerprint(path) == media.fingerprint if media.kind == "video" else path.exists():
+            if _is_in_place(study, media):
                 continue
         yield media
+
+
+def _is_in_place(study: Study, media: Media) -> bool:
+    path = study.locate(media)
+    if media.kind == "video":
+        return fingerprint(path) == media.fingerprint
+    source = images.ImageSource(path, study.frame_index(media))
+    some = {0, media.frame_count // 2, media.frame_count - 1}
+    # Each is read, as another image in its place raises; one that is merely gone does not count.
+    return sum(source.picture(frame, keep=False) is not None for frame in some) > 0
 
 
 def _places(folder: Path, progress: Progress) -> Iterator[Path]:

@@ -73,6 +73,8 @@ class Application(QObject):
     def open(self, path: Path, *, media: Sequence[Path] = (), create: bool = False) -> None:
         if isinstance(self.window, MainWindow) and self.window.session.study.path == path.resolve():
             return
+        if not self._may_leave():
+            return
         try:
             study = Study(path, create=create)
             try:
@@ -88,7 +90,7 @@ class Application(QObject):
         remember_project(study.path)
         window.new_wanted.connect(self.choose_new)
         window.open_wanted.connect(self.choose_existing)
-        window.welcome_wanted.connect(self.welcome)
+        window.welcome_wanted.connect(lambda: self._may_leave() and self.welcome())
         window.safekeeping.restore_wanted.connect(self.choose_backup)
         self._replace_window(window)
         window.files.add(media)
@@ -106,9 +108,8 @@ class Application(QObject):
             if isinstance(self.window, MainWindow):
                 self.window.session.said.emit("Restored. What it replaced is among the backups")
 
-        if isinstance(self.window, MainWindow):
-            self.window.safekeeping.backs_up_on_close = False
-        self.welcome().worker.submit("restore", partial(restore, project, backup), restored)
+        if self._may_leave():
+            self.welcome().worker.submit("restore", partial(restore, project, backup), restored)
 
     def report(self, error: BaseException) -> None:
         window = self.window or self.welcome()
@@ -116,6 +117,9 @@ class Application(QObject):
             window.session.report(error)
         else:
             window.show_problem(explained(error))
+
+    def _may_leave(self) -> bool:
+        return not isinstance(self.window, MainWindow) or self.window.safekeeping.may_close()
 
     def _replace_window(self, window: MainWindow | Welcome) -> None:
         # The new one shows first, as Qt quits when no window is left.

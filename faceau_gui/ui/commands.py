@@ -46,7 +46,7 @@ def command_table(w: "MainWindow") -> Table:
             None,
             Do("models", "Models folder…", "Ctrl+Shift+O", files.choose_models),
             Do("cancel_chore", "Cancel adding or exporting", "Ctrl+.", session.chores.cancel, "close"),
-            Do("quit", "Quit", "Ctrl+Q", w.close),
+            Do("quit", "Quit", "Ctrl+Q", w.quit),
         ],
         "&Edit": [
             Held("undo", "Undo", "Ctrl+Z", editor.undo),

@@ -1,11 +1,11 @@
-"""Backing up while the coder works, and finding moved media."""
+"""Keeping the coder's work: backups, a last look before closing, and finding moved media."""
 
-from datetime import timedelta
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from faceau_gui.errors import FaceauError, NotHere
 from faceau_gui.store import backups
@@ -20,11 +20,11 @@ _CHECK_MS = 60_000
 class Safekeeping(QObject):
     restore_wanted = Signal(Path)
 
-    def __init__(self, window: QWidget, session: Session) -> None:
+    def __init__(self, window: QWidget, session: Session, typed: Callable[[], str]) -> None:
+        """`typed` gives what is in the score box."""
         super().__init__(window)
         self._window, self._session, self._project = window, session, session.study.path
-        self.backs_up_on_close = True  # it could thin out the backup that is to be restored
-        self._warned = False
+        self._typed, self._problem = typed, ""
         session.study.file.backs_up = False
         self.worker = Worker(self)
         self.timer = QTimer(self, interval=_CHECK_MS)
@@ -33,11 +33,13 @@ class Safekeeping(QObject):
         self._back_up_if_due()
 
     def say_if_saved(self) -> None:
+        self._session.study.file.check_saved()
         if self._session.study.file.unsaved:
             raise FaceauError(self._session.study.file.unsaved)
-        self._session.said.emit("Every edit is saved as you make it")
+        self._session.said.emit(self._unentered() or "Every edit is saved as you make it")
 
     def back_up_now(self) -> None:
+        self._session.study.file.check_saved()
         self._session.chores.submit(
             "backup",
             partial(backups.back_up, self._project, "manual"),
@@ -65,25 +67,66 @@ class Safekeeping(QObject):
 
         session.chores.submit(("relink", folder), search, searched)
 
+    def may_close(self) -> bool:
+        """Asks only if something would be lost."""
+        busy = "Work that you asked for, such as an export, has not finished."
+        losses = [busy * self._session.chores.busy(), self._unentered(), self._last_backup()]
+        if not any(losses):
+            return True
+        self._session.playback.pause()
+        box = QMessageBox(QMessageBox.Icon.Warning, "Close the project?", "", parent=self._window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setText("\n\n".join(filter(None, losses)))
+        close = box.addButton("Close anyway", QMessageBox.ButtonRole.DestructiveRole)
+        box.setDefaultButton(box.addButton("Keep it open", QMessageBox.ButtonRole.RejectRole))
+        box.exec()
+        box.deleteLater()
+        return box.clickedButton() is close
+
     def close(self) -> None:
-        """The end of a sitting is worth a backup of its own."""
         self.timer.stop()
         self.worker.interrupt()
         self.worker.wait()
+        self._last_backup()
+
+    def _unentered(self) -> str:
+        text = self._typed().strip()
+        return text and f"The score {text} is typed, but is saved only once you press Enter."
+
+    def _replaced(self) -> str:
+        """Why the file is no longer ours. It is then not backed up, as it may be an old copy."""
         try:
-            if self.backs_up_on_close:
-                backups.back_up_if_due(self._project, wait=timedelta())
+            self._session.study.file.check_saved()
         except FaceauError as error:
-            explained(error)
+            return explained(error)
+        return ""
+
+    def _last_backup(self) -> str:
+        """The end of a sitting is worth a backup of its own. Returns what went wrong."""
+        if problem := self._replaced():
+            return problem
+        try:
+            backups.back_up_if_changed(self._project)
+        except FaceauError as error:
+            return _no_backup(error)
+        return ""
 
     def _back_up_if_due(self) -> None:
-        work = partial(backups.back_up_if_due, self._project)
-        self.worker.submit("backup", work, self._succeeded, self._failed)
+        if problem := self._replaced():
+            self._warn(problem)
+            return
+        self.worker.submit(
+            "backup",
+            partial(backups.back_up_if_due, self._project),
+            lambda _: self._warn(""),
+            lambda error: self._warn(_no_backup(error)),
+        )
 
-    def _succeeded(self, _: None) -> None:
-        self._warned = False
+    def _warn(self, problem: str) -> None:
+        if problem and problem != self._problem:  # once, and not every minute
+            self._session.warned.emit(problem)
+        self._problem = problem
 
-    def _failed(self, error: Exception) -> None:
-        if not self._warned:  # once, and not every minute
-            self._warned = True
-            self._session.warned.emit(f"No backup was made. {explained(error)}")
+
+def _no_backup(error: Exception) -> str:
+    return f"No backup was made. {explained(error)}"

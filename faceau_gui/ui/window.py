@@ -57,7 +57,7 @@ class MainWindow(QMainWindow):
         self.auditor = Auditor(session, selection, assistant)
         self.faces = FaceData(session)
         self.files = FileActions(self, session)
-        self.safekeeping = Safekeeping(self, session)
+        self.safekeeping = Safekeeping(self, session, lambda: self.player.notation.text())
         self.choices = ModelChoices(self, session)
         self.commands = actions = ActionSet(self, command_table(self), session.reporting)
         self.player = Player(session, self.faces, editor, actions)
@@ -161,14 +161,22 @@ class MainWindow(QMainWindow):
             [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         )
 
+    def quit(self) -> None:
+        if self.safekeeping.may_close():
+            self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.session.closed:
-            self._remember()
-            for window in self.findChildren(QMainWindow):
-                window.close()
-            self.hide()  # a worker may need a moment to notice that it should stop
-            self.session.close()
-            self.safekeeping.close()
+        if self.session.closed:
+            return
+        if event.spontaneous() and not self.safekeeping.may_close():
+            event.ignore()
+            return
+        self._remember()
+        for window in self.findChildren(QMainWindow):
+            window.close()
+        self.hide()  # a worker may need a moment to notice that it should stop
+        self.safekeeping.close()
+        self.session.close()
 
     def _dock(self, name: str, content: QWidget, area: Qt.DockWidgetArea) -> None:
         dock = self.docks[name] = QDockWidget(name)

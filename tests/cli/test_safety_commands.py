@@ -10,6 +10,7 @@ import pytest
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Span
+from faceau_gui.store.project_file import StoredFrames
 from faceau_gui.study import log, overview
 from faceau_gui.study.project import Study
 from tests.cli.test_commands import images, run, table
@@ -59,9 +60,11 @@ def test_a_mistake_is_undone_from_the_list_of_backups(faceau):
     assert faceau("backups s.faceau").startswith("There is no backup yet")
     faceau("import s.faceau more.csv")
     assert faceau("backups s.faceau").split()[-4:] == ["Automatic", "2", "Import", "codes.csv"]
-    assert "no backup 2" in faceau("restore s.faceau 2", 1)
+    assert "no backup 1" in faceau("restore s.faceau 1", 1)
     for count in (2, 3):
-        assert "What it replaced is kept" in faceau("restore s.faceau 1")
+        newest = faceau("backups s.faceau").splitlines()[1].split()[0]
+        said = faceau(f"restore s.faceau {newest}")
+        assert f"{count} codes, up to “Import" in said and "What it replaced is kept" in said
         assert code_count() == count
     assert "Made by hand" in faceau("backups s.faceau --now").splitlines()[1]
 
@@ -91,6 +94,31 @@ def test_swapped_videos_and_renamed_images_are_relinked(faceau):
     for media, frame, number in (("b.mp4", 5, 5), ("images", 2, 3)):
         faceau(f"frame s.faceau {media} {frame} --out .")
         assert read_number(cv2.imread(f"{frame}.png")) == number
+
+
+def test_images_that_are_numbered_anew_are_never_shown_one_frame_out(faceau):
+    files = sorted(Path("media/images").iterdir())
+    for file, name in reversed(list(zip(files, [*files[1:], "media/images/z.png"], strict=True))):
+        file.rename(name)
+    assert "is not the image that was added" in faceau("frame s.faceau images 1 --out .", 1)
+    assert "Relinked 1 media file" in faceau("relink s.faceau media")
+    faceau("frame s.faceau images 1 --out .")
+    assert read_number(cv2.imread("1.png")) == 2
+
+
+def test_a_folder_with_one_image_gone_is_not_missing(faceau):
+    min(Path("media/images").iterdir()).unlink()
+    assert "Relinked 0 media files; none is missing" in faceau("relink s.faceau media")
+
+
+def test_images_added_with_no_checksums_get_them_when_added_again(faceau):
+    with Study(Path("s.faceau")) as study:
+        media = study.media_of(study.tracks[-1])
+        study.file.recognise_images(media.uuid, StoredFrames({}, study.frame_index(media).files))
+    faceau("frame s.faceau images 1 --out .")
+    faceau("add s.faceau media/images --no-analysis")
+    shutil.copy(*sorted(Path("media/images").iterdir())[:2])
+    assert "is not the image that was added" in faceau("frame s.faceau images 1 --out .", 1)
 
 
 @pytest.mark.parametrize(

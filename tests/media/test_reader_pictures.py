@@ -127,7 +127,7 @@ def test_a_folder_is_read_in_natural_order(tmp_path):
     folder = write_images(tmp_path / "séance 1", [*names, ".f0.png", "._f1.png", "notes.txt"])
     (folder / "more.png").mkdir()
     index = index_media(folder)
-    assert (index.kind, index.files, index.seek) == ("sequence", names, {})
+    assert (index.kind, index.files) == ("sequence", names)
     assert index.times.tolist() == [0, 0.04, 0.08, 0.12]
     assert index_media(folder, fps=2).times.tolist() == [0, 0.5, 1, 1.5]
     stills = index_media(folder, stills=True)

@@ -7,12 +7,19 @@ import pytest
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import State
 from faceau_gui.store import backups
-from faceau_gui.store.backups import Backup, back_up, back_up_if_due, backups_of, superfluous
-from faceau_gui.store.restoring import restore
+from faceau_gui.store.backups import (
+    Backup,
+    back_up,
+    back_up_if_changed,
+    back_up_if_due,
+    backups_of,
+    superfluous,
+)
+from faceau_gui.store.restoring import chosen_backup, restore
 from faceau_gui.study.lab.merging import merge
 from faceau_gui.study.project import Study
 from tests.lab_studies import code, copy_of
-from tests.studies import contents, drawn, dump, lane_of, sql
+from tests.studies import contents, drawn, dump, lane_of, new_study, sql
 
 START = datetime(2030, 1, 1, 9, tzinfo=UTC)
 
@@ -45,6 +52,47 @@ def test_a_backup_is_due_only_after_a_while_and_a_change(study, monkeypatch):
         back_up_if_due(study.path)
         assert len(backups_of(study.path)) == count
     assert [codes_in(b.path) for b in backups_of(study.path)] == ["...11.....", "..111....."]
+
+
+def code_for_a_while(study, monkeypatch, start, steps):
+    """An edit and a backup every 11 minutes."""
+    for step in range(steps):
+        time = start + step * timedelta(minutes=11)
+        monkeypatch.setattr(backups, "_now", lambda time=time: time)
+        study.alter("Comment", lane_of(study).spans[0], comment=str(time))
+        back_up_if_due(study.path)
+
+
+def test_after_the_clock_is_put_back_the_latest_backups_come_first_and_stay(study, monkeypatch):
+    code_for_a_while(study, monkeypatch, START, 6)
+    code_for_a_while(study, monkeypatch, START - timedelta(days=400), 3)
+    assert [backup.time.year for backup in backups_of(study.path)] == [2028] * 3 + [2030] * 6
+
+
+def test_a_listed_backup_can_still_be_chosen_once_the_window_has_closed(study, monkeypatch):
+    code_for_a_while(study, monkeypatch, START, 9)
+    listed = backups_of(study.path)
+    lane_of(study).clear((2, 2))
+    monkeypatch.setattr(backups, "_now", lambda: START + timedelta(minutes=89))
+    back_up_if_changed(study.path)
+    assert len(backups_of(study.path)) == len(listed) + 1 < 10
+    assert [chosen_backup(study.path, backup.id) for backup in listed] == [b.path for b in listed]
+
+
+def test_a_new_project_leaves_the_backups_of_a_deleted_namesake(study, monkeypatch):
+    code_for_a_while(study, monkeypatch, START, 1)
+    (theirs,) = backups_of(study.path)
+    study.close()
+    study.path.unlink()
+    with new_study(study.path.parent, "a.mp4") as namesake:
+        lane_of(namesake).mark((0, 0), State.PRESENT)
+        code_for_a_while(namesake, monkeypatch, START + timedelta(minutes=11), 9)
+    assert theirs in backups_of(study.path)
+
+
+def test_nobody_codes_in_a_backup_that_will_be_thinned_out(study):
+    with pytest.raises(FaceauError, match="this is a backup; restore it"):
+        Study(back_up(study.path, "auto").path)
 
 
 def test_a_command_backs_up_before_its_first_edit_and_goes_on_if_it_cannot(study, caplog):
@@ -93,6 +141,16 @@ def test_a_merge_is_backed_up_once_and_only_if_it_brings_something(study):
     assert [(b.reason, dump(b.path)) for b in backups_of(study.path)] == [("merge", before)]
 
 
+def test_merges_in_a_row_share_the_backup_from_before_them(study):
+    before = dump(study.path)
+    others = [copy_of(study, name) for name in "abc"]
+    for other in others:
+        with other:
+            code(other, other.path.stem, "11........")
+        merge(study, other.path)
+    assert [dump(backup.path) for backup in backups_of(study.path)] == [before]
+
+
 def test_a_restore_can_itself_be_undone(study):
     study.path.chmod(0o600)
     backup = back_up(study.path, "manual").path
@@ -138,6 +196,19 @@ def test_damage_never_gets_into_a_backup_or_out_of_one(study):
     with pytest.raises(FaceauError, match=r"auto\.backup: the file is damaged"):
         restore(study.path, backup)
     assert contents(study.path.parent) == before
+
+
+@pytest.mark.parametrize("damage", ["span SET state = 'presenu'", "media SET fps = -1"])
+def test_a_project_that_would_not_open_is_neither_backed_up_nor_restored(study, damage):
+    backup = back_up(study.path, "manual").path
+    study.close()
+    for path in (study.path, backup):
+        sql(path, f"UPDATE {damage}")
+    with pytest.raises(FaceauError, match=r"study\.faceau: the file is damaged"):
+        back_up(study.path, "auto")
+    with pytest.raises(FaceauError, match=r"manual\.backup: the file is damaged"):
+        restore(study.path, backup)
+    assert [kept.path for kept in backups_of(study.path)] == [backup]
 
 
 def test_a_restore_replaces_nothing_but_a_project(study):

@@ -199,6 +199,24 @@ def test_a_separate_project_is_matched_by_fingerprint_and_brings_its_own_media(
     assert not merge(lead, other.path).changes
 
 
+def test_a_merge_is_not_redone_over_media_that_was_added_meanwhile(lead, kept, tmp_path):
+    other = kept(separate(tmp_path / "home", clip="new"))
+    merge(lead, other.path)
+    lead.undo()
+    index = other.frame_index(other.all(Media)[0])
+    add_sources(lead, [Source(tmp_path / "mine.mp4", index, None, AddOptions())])
+    assert lead.redo() is None and len(lead.all(Media)) == 2
+
+
+def test_a_merge_names_the_codes_that_it_leaves_on_removed_media(lead, kept, tmp_path):
+    other = kept(separate(tmp_path / "home", clip="new"))
+    code(other, "Bob", "0011100000")
+    other.alter("Remove", other.all(Media)[0], removed=True)
+    assert merge(lead, other.path).notes == [
+        "clip is removed in that copy, so its codes stay there"
+    ]
+
+
 def test_two_named_people_in_one_video_are_not_taken_for_one(kept, tmp_path):
     ours, theirs = (kept(separate(tmp_path / who, who, talk="talk")) for who in ("mother", "child"))
     code(theirs, "Bob", "1111100000")

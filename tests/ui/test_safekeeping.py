@@ -1,8 +1,10 @@
+import shutil
 import sys
+import threading
 
 import pytest
 import sqlalchemy as sa
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import State
@@ -68,6 +70,51 @@ def test_a_failed_edit_stays_marked_until_one_is_saved(path, open_window):
     sa.event.remove(coder.study.file._writing, "connect", read_only)
     coder.press("A", "Ctrl+S")
     assert not coder.window.status.unsaved.isVisible() and "is saved" in coder.said[-1]
+
+
+@pytest.fixture
+def asked(monkeypatch):
+    """The texts of the questions before closing. Each is answered with its default button."""
+    texts = []
+    monkeypatch.setattr(
+        QMessageBox, "exec", lambda box: (texts.append(box.text()), box.defaultButton().click())
+    )
+    return texts
+
+
+def test_a_project_deleted_under_the_window_never_looks_saved(path, open_window, asked):
+    coder, warnings = open_window(path), []
+    coder.session.warned.connect(warnings.append)
+    coder.press("A")
+    coder.wait(lambda: not coder.window.safekeeping.worker.busy())
+    path.unlink()
+    coder.press("Ctrl+S", "F5", "Ctrl+Q")
+    for _ in range(2):
+        coder.window.safekeeping.timer.timeout.emit()
+    told = [*coder.errors, *warnings, *asked]
+    assert len(told) == 4 and all("All your edits are in backup" in text for text in told)
+    assert coder.said == ["Mark AU1 absent"] and not coder.session.closed
+
+
+def test_quitting_asks_only_if_something_would_be_lost(path, open_window, asked):
+    coder, finish = open_window(path), threading.Event()
+    coder.session.chores.submit("export", lambda _: finish.wait(60))
+    coder.press("Ctrl+Q")
+    finish.set()
+    coder.wait_for_rest()
+    coder.press("T")
+    coder.type("1B")
+    coder.press("Ctrl+S", "Ctrl+Q", "Return")
+    coder.wait(lambda: not coder.window.safekeeping.worker.busy())
+    shutil.rmtree(folder := path.with_name("s.faceau-backups"))
+    folder.touch()
+    coder.press("Ctrl+Q")
+    for text, part in zip(asked, ("not finished", "score 1B", "No backup was made"), strict=True):
+        assert part in text
+    assert asked[1] in coder.said and not coder.session.closed
+    folder.unlink()
+    coder.press("Ctrl+Q")
+    assert coder.session.closed and len(asked) == 3 and len(backups_of(path)) == 1
 
 
 def test_missing_media_shows_again_once_its_folder_is_chosen(path, open_window, monkeypatch):

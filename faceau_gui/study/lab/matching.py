@@ -86,6 +86,8 @@ class Matching:
     def _match_media(self, theirs: Media, media: Media | None) -> None:
         tracks = [track for track in self._other.all(Track) if track.media == theirs.uuid]
         if media is None and theirs.removed:
+            if any(self._other.spans(track.uuid) for track in tracks):
+                self.notes.append(f"{theirs.name} is removed in that copy, so its codes stay there")
             return
         if media is None:
             path = self._other.locate(theirs).resolve()

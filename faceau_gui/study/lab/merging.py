@@ -54,7 +54,8 @@ class MergePlan:
             back_up(study.path, "merge", progress)
 
     def apply(self, study: Study) -> None:
-        self.back_up(study)
+        if not follows_a_merge(study):
+            self.back_up(study)
         study.commit(f"Merge {self.source.name}", self.changes, frames=self.frames)
         for block in self.boxes:
             study.faces.save_boxes(*block)
@@ -78,6 +79,12 @@ class MergePlan:
                 parts.append(f"{counted(counts[Conflict, verb], 'conflict')} {told}")
         otherwise = "no code changed" if self.changes else "nothing new"
         return f"{self.source.name}: {listing(parts or [otherwise])}"
+
+
+def follows_a_merge(study: Study) -> bool:
+    """Merges in a row share one backup, or those of many copies would thin out the first."""
+    changes = study.undo_stack[-1].changes if study.undo_stack else ()
+    return any(isinstance(change.after, Merge) for change in changes)
 
 
 def open_copy(study: Study, source: Path) -> Study:
@@ -126,7 +133,7 @@ def _merge_lanes(
     changes, news = [], {}
     for done, (their_key, history) in enumerate(theirs.lanes.items()):
         progress("Merging", done, len(theirs.lanes))
-        if their_key.track not in matching.tracks:
+        if their_key.track not in matching.tracks or their_key.coder not in matching.coders:
             continue
         key = LaneKey(
             matching.tracks[their_key.track], matching.coders[their_key.coder], their_key.au

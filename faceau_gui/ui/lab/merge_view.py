@@ -13,7 +13,7 @@ from faceau_gui.store.records import Conflict
 from faceau_gui.study.coders import FIRST_CODER
 from faceau_gui.study.lab import conflicts
 from faceau_gui.study.lab.matching import WhoCoded
-from faceau_gui.study.lab.merging import MergePlan, plan_merge
+from faceau_gui.study.lab.merging import MergePlan, follows_a_merge, plan_merge
 from faceau_gui.study.names import clean_name
 from faceau_gui.study.project import SUFFIX, Study
 from faceau_gui.ui.dialogs.forms import Button, Form
@@ -56,12 +56,13 @@ class MergeView(ChoiceView):
     def merge(self, paths: Sequence[Path], unnamed: str | None = None) -> None:
         """One after the other, each planned in a worker and then saved as one edit."""
         study = self.session.study
-        revision = study.revision
+        revision, backed_up = study.revision, follows_a_merge(study)
 
         @self.session.reading
         def plan(copy: Study, progress: Progress) -> MergePlan:
             found = plan_merge(copy, paths[0], unnamed, progress)
-            found.back_up(copy, progress)
+            if not backed_up:
+                found.back_up(copy, progress)
             return found
 
         def planned(found: MergePlan) -> None:
