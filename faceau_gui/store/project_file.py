@@ -183,7 +183,7 @@ class ProjectFile:
                 yield connection
         except FaceauError as error:
             if rescued := self._held.rescue(self._head):
-                kept = f"All your edits are in backup {rescued.id}, to restore or to merge"
+                kept = f"All your edits are in the backup {rescued.path}; restore or merge it"
                 raise FaceauError(f"{error}. {kept}") from error
             raise
         self._held.follow()

@@ -24,10 +24,10 @@ def test_edits_that_only_the_lost_file_held_are_rescued_once(study, fate):
     study.file.check_saved()
     study.path.unlink() if fate == "deleted" else older.replace(study.path)
     for attempt in (study.file.check_saved, lambda: lane_of(study).clear((0, 9))):
-        with pytest.raises(FaceauError, match="All your edits are in backup") as refusal:
+        with pytest.raises(FaceauError, match="All your edits are in the backup") as refusal:
             attempt()
     (rescued,) = backups_of(study.path)
-    assert rescued.id in str(refusal.value)
+    assert str(rescued.path) in str(refusal.value)
     study.close()
     restore(study.path, rescued.path)
     with Study(study.path) as restored:

@@ -92,7 +92,7 @@ def test_a_project_deleted_under_the_window_never_looks_saved(path, open_window,
     for _ in range(2):
         coder.window.safekeeping.timer.timeout.emit()
     told = [*coder.errors, *warnings, *asked]
-    assert len(told) == 4 and all("All your edits are in backup" in text for text in told)
+    assert len(told) == 4 and all("All your edits are in the backup" in text for text in told)
     assert coder.said == ["Mark AU1 absent"] and not coder.session.closed
 
 

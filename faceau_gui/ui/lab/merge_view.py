@@ -48,7 +48,8 @@ class MergeView(ChoiceView):
         self.setLayout(layout)
 
     def choose_copies(self) -> None:
-        folder, kinds = str(self.session.study.path.parent), f"Projects (*{SUFFIX})"
+        folder = str(self.session.study.path.parent)
+        kinds = f"Projects and backups (*{SUFFIX} *.backup)"
         if names := QFileDialog.getOpenFileNames(self, "Merge copies", folder, kinds)[0]:
             self._lines = []
             self.merge(list(map(Path, names)))
