@@ -5,8 +5,6 @@ the very mistake that it was restored to undo.
 """
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -17,80 +15,73 @@ from faceau_gui.store import rows, schema
 from faceau_gui.store.checks import format_of
 from faceau_gui.store.connection import connect, transaction
 
+RESTORING = "restore-"
+"""How the UUID of such an undoing begins. Only its UUID and time travel on through merges."""
 
-@dataclass(frozen=True)
-class _Entry:
-    uuid: str
-    reverts: str | None
-    coder: str | None
-    time: str
-    description: str
-    changes: list[tuple[str, str, str | None, str | None]]  # record, kind, before, after
+# With no types, so that stored JSON is copied as it is.
+_CHANGE = sa.table("change", *map(sa.column, schema.change.columns.keys()))
 
-    def undoing(self) -> "_Entry":
-        changes = [(record, kind, after, before) for record, kind, before, after in self.changes]
-        return _Entry(new_uuid(), self.uuid, None, rows.now(), "Restore a backup", changes)
+Row = dict[str, Any]
 
 
 def rewind_log(restored: Path, replaced: Path) -> None:
-    """After the edits that both have: the rest of `replaced`, their undoing, and its own rest."""
+    """Add the edits that `replaced` has made since the backup, and then their undoing.
+
+    If it is no later state of the backup, its edits were made in another copy, and stand.
+    """
     with transaction(connect(replaced, writable=False), replaced) as connection:
-        version, old = format_of(connection), _entries(connection)
-        coders = [row._asdict() for row in connection.execute(sa.select(schema.coder))]
+        version, edits = format_of(connection), _edits(connection)
+        changes: dict[str, list[Row]] = defaultdict(list)
+        for change in connection.execute(_CHANGE.select()).mappings():
+            changes[change["edit"]].append(dict(change))
+        coders = list(map(dict, connection.execute(schema.coder.select()).mappings()))
+        coding = connection.exec_driver_sql("SELECT coder FROM project").scalar()
     with transaction(connect(restored, writable=True), restored) as connection:
-        if format_of(connection) != version:
+        own = _edits(connection)
+        later = edits[len(own) :]
+        if format_of(connection) != version or edits[: len(own)] != own or not later:
             return
-        own = _entries(connection)
-        pairs = zip(old, own, strict=False)
-        shared = len(list(takewhile(lambda pair: pair[0].uuid == pair[1].uuid, pairs)))
-        if shared in (0, len(old)):  # another project, or nothing to take back
-            return
-        if coders:  # as in an undo, people stay
-            connection.execute(schema.coder.insert().prefix_with("OR IGNORE"), coders)
-        taken = {entry.uuid for entry in old}
-        again = [replace(e, uuid=new_uuid()) if e.uuid in taken else e for e in own[shared:]]
-        undoings = [entry.undoing() for entry in reversed(_standing(old[shared:]))]
-        _replace_after(connection, own[shared - 1].uuid, [*old[shared:], *undoings, *again])
+        _keep_people(connection, coders, coding)
+        for edit in reversed(_standing(later)):
+            later.append(undoing := _undoing(edit, last=later[-1]))
+            changes[undoing["uuid"]] = [
+                c | {"edit": undoing["uuid"], "before": c["after"], "after": c["before"]}
+                for c in changes[edit["uuid"]]
+            ]
+        connection.execute(schema.edit.insert(), later)
+        logged = [change for edit in later for change in changes[edit["uuid"]]]
+        connection.execute(_CHANGE.insert(), logged)
 
 
-def _entries(connection: sa.Connection) -> list[_Entry]:
-    changes: dict[str, list[Any]] = defaultdict(list)
-    for edit, *change in connection.exec_driver_sql(
-        "SELECT edit, record, kind, before, after FROM change"
-    ):
-        changes[edit].append(change)
-    edits = connection.exec_driver_sql(
-        "SELECT uuid, reverts, coder, time, description FROM edit ORDER BY number"
-    )
-    return [_Entry(**row._asdict(), changes=changes[row.uuid]) for row in edits]
+def _edits(connection: sa.Connection) -> list[Row]:
+    return list(map(dict, connection.execute(schema.edit.select().order_by("number")).mappings()))
 
 
-def _standing(entries: list[_Entry]) -> list[_Entry]:
-    """Without the edits that are already undone, or each restore would double the log."""
-    standing: list[_Entry] = []
-    for entry in entries:
-        if standing and standing[-1].uuid == entry.reverts:
+def _standing(edits: list[Row]) -> list[Row]:
+    """Without those that are already undone, or each restore would double the log."""
+    standing: list[Row] = []
+    for edit in edits:
+        if standing and standing[-1]["uuid"] == edit["reverts"]:
             standing.pop()
         else:
-            standing.append(entry)
+            standing.append(edit)
     return standing
 
 
-def _replace_after(connection: sa.Connection, last: str, entries: list[_Entry]) -> None:
-    run = connection.exec_driver_sql
-    number = run("SELECT number FROM edit WHERE uuid = ?", (last,)).scalar_one()
-    run("DELETE FROM change WHERE edit IN (SELECT uuid FROM edit WHERE number > ?)", (number,))
-    run("DELETE FROM edit WHERE number > ?", (number,))
-    parents = [last, *(entry.uuid for entry in entries)]
-    run(
-        "INSERT INTO edit (uuid, number, parent, reverts, coder, time, description)"
-        " VALUES (?, ?, ?, ?, (SELECT uuid FROM coder WHERE uuid = ?), ?, ?)",
-        [
-            (e.uuid, number + 1 + n, parents[n], e.reverts, e.coder, e.time, e.description)
-            for n, e in enumerate(entries)
-        ],
-    )
-    run(
-        "INSERT INTO change (edit, record, kind, before, after) VALUES (?, ?, ?, ?, ?)",
-        [(entry.uuid, *change) for entry in entries for change in entry.changes],
-    )
+def _undoing(edit: Row, last: Row) -> Row:
+    return {
+        "uuid": RESTORING + new_uuid(),
+        "number": last["number"] + 1,
+        "parent": last["uuid"],
+        "reverts": edit["uuid"],
+        "coder": None,
+        "time": rows.now(),
+        "description": "Restore a backup",
+    }
+
+
+def _keep_people(connection: sa.Connection, coders: list[Row], coding: str | None) -> None:
+    """As in an undo, every coder stays, blind or not, and so does who is coding."""
+    if coders:
+        connection.execute(schema.coder.insert().prefix_with("OR REPLACE"), coders)
+        connection.execute(schema.project.update(), {"coder": coding})

@@ -1,6 +1,7 @@
 """Taking work back, by undo or from a backup, after another copy has seen it."""
 
 import random
+import shutil
 
 import pytest
 
@@ -10,7 +11,7 @@ from faceau_gui.store.records import Conflict
 from faceau_gui.store.restoring import restore
 from faceau_gui.study.coders import choose_coder
 from faceau_gui.study.lab import assignments
-from faceau_gui.study.lab.conflicts import their_spans
+from faceau_gui.study.lab.conflicts import settle, their_spans
 from faceau_gui.study.lab.merging import merge
 from faceau_gui.study.project import Study
 from tests.lab_studies import code, copy_of, read
@@ -127,38 +128,67 @@ def test_trying_one_backup_after_another_adds_little_to_the_log(team):
     assert (read(team["Ann"], "Ann"), len(team["Ann"].file.log())) == ("1." * 5, edits + 6 * 5)
 
 
-def test_a_backup_of_other_work_keeps_both_histories(team):
-    """As when a synced folder has brought another computer's version."""
+def test_a_restore_removes_no_code_from_another_copy_unasked(team):
+    backup = team.back_up("Ann")
     code(team["Ann"], "Ann", "11........")
-    code(team["Bob"], "Ann", "......11..")
+    team.merge("Bob", "Ann")
+    team.restore("Ann", backup)
     team.merge("Cy", "Ann")
-    for _ in range(2):
-        team.restore("Ann", team["Bob"].path)
-        team.merge("Cy", "Ann")
-        assert team.reads("Ann", "Ann", "Cy") == ["......11.."] * 2
+    team.merge("Bob", "Cy")
+    assert read(team["Bob"], "Ann") == "11........"
+    team["Bob"].undo()
+    team.merge("Bob", "Ann")
+    assert read(team["Bob"], "Ann") == "11........"
+    settle(team["Bob"], team["Bob"].all(Conflict), theirs=True)
+    team.merge("Ann", "Bob")
+    assert team.reads("Ann", "Ann", "Bob") == [NOTHING] * 2 and not team["Ann"].all(Conflict)
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_each_coders_own_copy_has_the_last_word_on_their_codes(team, seed):
-    chance, backups = random.Random(seed), {name: [team.back_up(name)] for name in team}
+def test_restoring_over_someone_elses_version_leaves_their_work_to_be_merged(team):
+    code(team["Ann"], "Ann", "11........")
+    code(team["Bob"], "Bob", "......11..")
+    backup = team.back_up("Ann")
+    shutil.copy(team["Bob"].path, team["Ann"].path)
+    team.restore("Ann", backup)
+    team.merge("Bob", "Ann"), team.merge("Ann", "Bob")
+    for study in (team["Ann"], team["Bob"]):
+        assert (read(study, "Ann"), read(study, "Bob")) == ("11........", "......11..")
+
+
+def test_a_restore_leaves_the_same_person_coding_and_blind(team):
+    backup = team.back_up("Ann")
+    assignments.assign(team["Ann"], "Bob", {team["Ann"].tracks[0].uuid: [(0, 9)]}, blind=True)
+    bob = choose_coder(team["Ann"], "Bob")
+    team.restore("Ann", backup)
+    assert choose_coder(team["Ann"]) == bob and bob.blind
+
+
+@pytest.mark.parametrize("restores", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_each_coders_own_copy_has_the_last_word_on_their_codes(team, seed, restores):
+    names = ["Ann", "Bob"] if restores else sorted(team)
+    chance, backups = random.Random(seed), {name: [team.back_up(name)] for name in names}
     for _ in range(30):
-        name, other = chance.sample(sorted(team), 2)
-        first = chance.randrange(8)
-        match chance.choice("ccdmmmuurbR"):
+        name, other = chance.sample(names, 2)
+        study, first = team[name], chance.randrange(8)
+        match chance.choice("ccdmmmuur" + "bR" * restores):
             case "c":
-                lane_of(team[name]).mark((first, first + 2), chance.choice(list(State)))
+                lane_of(study).mark((first, first + 2), chance.choice(list(State)))
             case "d":
-                lane_of(team[name]).clear((first, 9))
+                lane_of(study).clear((first, 9))
             case "u":
-                team[name].undo()
+                study.undo()
             case "r":
-                team[name].redo()
+                study.redo()
             case "b":
                 backups[name].append(team.back_up(name))
             case "R":
                 backups[name].append(team.restore(name, chance.choice(backups[name])))
             case "m":
-                own = read(team[name], name)
+                own = read(study, name)
                 team.merge(name, other)
-                assert read(team[name], name) == own and not team[name].all(Conflict)
-                assert read(team[name], other) == read(team[other], other)
+                assert restores or not study.all(Conflict)
+                assert read(study, name) == own
+                for conflict in study.all(Conflict):
+                    settle(study, [conflict], theirs=conflict.coder != study.project.coder)
+                assert read(study, other) == read(team[other], other)

@@ -10,6 +10,7 @@ import numpy as np
 from faceau_gui.facs.spans import Origin, Span
 from faceau_gui.facs.versions import Mask, Signature, mark
 from faceau_gui.store.records import Change, Conflict, Merge, Record
+from faceau_gui.store.rewinding import RESTORING
 from faceau_gui.store.rows import LoggedEdit
 from faceau_gui.study.project import Study
 
@@ -36,7 +37,7 @@ class LaneKey(NamedTuple):
 class Step:
     """One edit's effect on a lane. A merge stands for the edits that it brought.
 
-    `edits` gives each one's time, or "" for an import, which is not time spent coding. A merge
+    `edits` gives each one's time, or "" for an import or a restore, which are not coding. A merge
     that was undone and its undoing stand for no edits, and share a `withdrawn`.
     """
 
@@ -53,6 +54,7 @@ class Past:
     base: Signature
     touched: Mask
     settled: Mask  # choosing one's own side of a conflict changes no code, yet it is news
+    restored: Mask  # where the restoring of a backup may have had a part
     conflicts: set[str]
     rough: bool = False  # the other knows only part of what one merge brought, so `base` is early
 
@@ -64,7 +66,8 @@ class LaneHistory(list[Step]):
 
     def known_to(self, known: Collection[str], frames: int) -> Past:
         now = np.zeros(frames, np.int64)
-        past = Past(now.copy(), np.zeros(frames, bool), np.zeros(frames, bool), set())
+        touched, settled, restored = np.zeros((3, frames), bool)
+        past = Past(now.copy(), touched, settled, restored, set())
         bases: dict[str, Signature] = {}  # as they were before each merge that is to be undone
         for step in self:
             is_known = all(uuid in known for uuid in step.edits)
@@ -91,6 +94,9 @@ class LaneHistory(list[Step]):
                 past.base[part][changed] = now[part][changed]
             else:
                 past.touched[part] |= changed
+                if any(uuid.startswith(RESTORING) for uuid in step.edits if uuid not in known):
+                    # A merge does not say which frames each of its edits had changed.
+                    past.restored[slice(None) if step.merged else part] |= step.merged or changed
         return past
 
 
@@ -131,7 +137,8 @@ class History:
         steps = {LaneKey.parse(key): Step(edits, True) for key, edits in brought.items()}
         made = [c.after for c in edit.changes if isinstance(c.after, Span) and not c.before]
         imported = bool(made) and all(span.origin is Origin.IMPORTED for span in made)
-        own = {} if merge else {edit.uuid: "" if imported else edit.time}
+        time = "" if imported or edit.uuid.startswith(RESTORING) else edit.time
+        own = {} if merge else {edit.uuid: time}
         for change in edit.changes:
             if isinstance(change.record, Span | Conflict):
                 step = steps.setdefault(LaneKey.of(change.record), Step(own, bool(merge)))
