@@ -27,6 +27,7 @@ _CHUNK_CELLS = 2**15
 _ROWS_PER_TICK = 1000
 # Spreadsheets run a cell that starts with one of these as a formula.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_LINE_END = re.compile(r"\r\n?")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -191,7 +192,7 @@ def xml_text(text: str) -> str:
 
 
 def _sheet_cells(path: Path, rows: Iterable[Sequence[object]]) -> Iterator[list[object]]:
-    plain = lru_cache(lambda text: xml_text(from_text(text)))
+    plain = lru_cache(lambda text: xml_text(_LINE_END.sub("\n", from_text(text))))
     for count, row in enumerate(rows, 1):
         workbook.check_room(path, count)
         yield [plain(cell) if isinstance(cell, str) else cell for cell in row]

@@ -14,6 +14,7 @@ from typing import Any
 
 from faceau_gui import limits
 from faceau_gui.errors import FaceauError
+from faceau_gui.files import writing
 
 MOST_ROWS = 2**20
 LONGEST_CELL = 32_767
@@ -50,8 +51,9 @@ def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        book = Workbook(path, {"constant_memory": True, "use_zip64": True, "tmpdir": folder})
+    packed = io.BytesIO()  # a file that it opens stays open after an error
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder, writing(Path(folder)):
+        book = Workbook(packed, {"constant_memory": True, "use_zip64": True, "tmpdir": folder})
         sheet = book.add_worksheet("Codes")
         sheet.freeze_panes(1, 0)
         quoted = book.add_format({"quote_prefix": True})  # `=1+1` stays text once it is edited
@@ -65,6 +67,7 @@ def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]
             book.close()
         except FileCreateError as error:
             raise error.args[0] from None  # the system's own error says what to do
+    path.write_bytes(packed.getbuffer())
 
 
 def _unpacks_to_over(content: bytes, room: int) -> bool:

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import av
@@ -71,25 +72,33 @@ def index_images(files: list[Path], fps: float | None, progress: Progress) -> Me
     )
 
 
+def holds_its_images(path: Path, index: MediaIndex, progress: Progress) -> bool:
+    """Whether some are there, and none has given its name to another. Nothing is decoded."""
+    checksums, found = index.seek.get("checksum"), False
+    for frame, file in enumerate(_files(path, index)):
+        progress(f"Checking {path.name}", frame, len(index.files))
+        with suppress(FaceauError, OSError), open_file(file) as image:
+            found = True
+            if checksums is None:
+                break
+            data = image.read(min(file.stat().st_size, limits.IMAGE_BYTES))
+            if checksums[frame] != _checksum(hashlib.sha256(data).digest()):
+                return False
+    return found
+
+
 class ImageSource:
     """The images that were indexed, each at its own size, whatever was added to their folder."""
 
     def __init__(self, path: Path, index: MediaIndex) -> None:
-        path.stat()  # Raises if it is missing.
-        self._checksums = index.seek.get("checksum", np.zeros(0, np.int64))
-        if path.is_dir():
-            self._files = [path / name for name in index.files]
-        elif len(index.files) == 1:
-            self._files = [path]
-        else:
-            raise FaceauError(f"{path} is not a folder of images.")
+        self._files, self._checksums = _files(path, index), index.seek.get("checksum")
 
     def picture(self, frame: int, *, keep: bool) -> NDArray[np.uint8] | None:
         try:
             image_hash, picture = _load(self._files[frame])
         except FaceauError:
             return None
-        if frame < len(self._checksums) and self._checksums[frame] != _checksum(image_hash):
+        if self._checksums is not None and self._checksums[frame] != _checksum(image_hash):
             raise FaceauError(
                 f"{self._files[frame]} is not the image that was added: its content differs."
                 " Put that one back, or relink the folder if its images were moved or renamed."
@@ -101,6 +110,15 @@ class ImageSource:
 
     def close(self) -> None:
         """Nothing stays open between images."""
+
+
+def _files(path: Path, index: MediaIndex) -> list[Path]:
+    path.stat()  # Raises if it is missing.
+    if path.is_dir():
+        return [path / name for name in index.files]
+    if len(index.files) == 1:
+        return [path]
+    raise FaceauError(f"{path} is not a folder of images.")
 
 
 def _checksum(image_hash: bytes) -> int:

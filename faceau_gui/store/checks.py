@@ -128,6 +128,8 @@ def checked_frames(
     arrays = _unpacked(packed, _BLOCK_BYTES + _BYTES_A_FRAME * frame_count)
     if arrays["times"].shape != (frame_count,) or not (np.abs(arrays["times"]) < 1e17).all():
         raise ValueError("not a time for each frame")
+    if arrays.get("checksum", arrays["times"]).shape != (frame_count,):
+        raise ValueError("not a checksum for each image")
     if any(os.path.basename(name) != name for name in files):  # noqa: PTH119 (Path is slow)
         raise ValueError("an image outside its folder")
     return arrays, files

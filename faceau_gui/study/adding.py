@@ -12,7 +12,14 @@ from faceau_gui.media.index import MediaIndex, index_media
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.project_file import ProjectFile, StoredFrames
 from faceau_gui.store.records import Change, Media, Record, Subject, Track
-from faceau_gui.study.names import MediaNamer, clean_name, counted, group_name, path_endings
+from faceau_gui.study.names import (
+    MediaNamer,
+    clean_name,
+    counted,
+    group_name,
+    listing,
+    path_endings,
+)
 from faceau_gui.study.places import media_paths
 from faceau_gui.study.project import SUFFIX, Study
 
@@ -106,7 +113,10 @@ def admissible(study: Study, sources: Sequence[Source]) -> tuple[list[Source], l
     fit, refusals = [], []
     for source in sources:
         media = known.get(source.index.fingerprint)
-        if (
+        people = _people_in(study, media) if media and source.subject else {}
+        if len(people) > 1 and source.subject not in people:
+            refusals.append(f"{source.path}: it shows {listing(people)}; give one as its subject")
+        elif (
             media
             and _is_other_kind(media, source)
             and (media.removed or not _is_copy(study, media, source))
@@ -160,6 +170,8 @@ def add_sources(study: Study, sources: Sequence[Source]) -> list[tuple[Track, st
             if index.files:
                 known_images[media.uuid] = StoredFrames(index.seek, index.files)
         track = track_of.get(media.uuid)
+        if source.subject and media.uuid in before:
+            track = _people_in(study, media).get(source.subject, track)
         if track is None or source.subject is not None:
             name = source.subject or media.name
             subject = subjects.setdefault(name, Subject(name))
@@ -186,24 +198,19 @@ def add_sources(study: Study, sources: Sequence[Source]) -> list[tuple[Track, st
     return outcomes
 
 
+def _people_in(study: Study, media: Media) -> dict[str, Track]:
+    return {study.subject_of(t).name: t for t in study.all(Track) if t.media == media.uuid}
+
+
 def _is_at(study: Study, media: Media, path: Path) -> bool:
     return study.locate(media).exists() and study.locate(media).samefile(path)
 
 
 def _is_copy(study: Study, media: Media, source: Source, *, saved: bool = True) -> bool:
     """Whether the media is still intact elsewhere. Its old path may hold another video by now."""
-    from faceau_gui.media.reader import open_reader
+    from faceau_gui.study.relinking import is_in_place  # it loads FFmpeg
 
-    if _is_at(study, media, source.path):
-        return False
-    if not saved:
-        return True
-    try:
-        with open_reader(study.locate(media), study.frame_index(media)) as reader:
-            reader.read(0)
-    except FaceauError:
-        return False
-    return True
+    return not _is_at(study, media, source.path) and (not saved or is_in_place(study, media))
 
 
 def _subject_name(path: Path, options: AddOptions) -> str | None:

@@ -85,25 +85,22 @@ def relink(study: Study, found: Sequence[Found]) -> None:
     study.commit("Relink media", changes, undoable=False)
 
 
+def is_in_place(study: Study, media: Media, progress: Progress = silent) -> bool:
+    """Not if other content has taken its place."""
+    path = study.locate(media)
+    with suppress(FaceauError, OSError):
+        if media.kind == "video":
+            return fingerprint(path) == media.fingerprint
+        return images.holds_its_images(path, study.frame_index(media), progress)
+    return False
+
+
 def _missing(study: Study, progress: Progress) -> Iterator[Media]:
-    """Media whose place another has taken is missing too."""
     shown = [media for media in study.all(Media) if not media.removed]
     for done, media in enumerate(shown):
         progress("Checking the media", done, len(shown))
-        with suppress(FaceauError, OSError):
-            if _is_in_place(study, media):
-                continue
-        yield media
-
-
-def _is_in_place(study: Study, media: Media) -> bool:
-    path = study.locate(media)
-    if media.kind == "video":
-        return fingerprint(path) == media.fingerprint
-    source = images.ImageSource(path, study.frame_index(media))
-    some = {0, media.frame_count // 2, media.frame_count - 1}
-    # Each is read, as another image in its place raises; one that is merely gone does not count.
-    return sum(source.picture(frame, keep=False) is not None for frame in some) > 0
+        if not is_in_place(study, media, progress):
+            yield media
 
 
 def _places(folder: Path, progress: Progress) -> Iterator[Path]:

@@ -106,6 +106,17 @@ def test_images_that_are_numbered_anew_are_never_shown_one_frame_out(faceau):
     assert read_number(cv2.imread("1.png")) == 2
 
 
+def test_one_changed_image_among_many_is_found_in_an_intact_copy(faceau):
+    images("media/many", range(7))
+    faceau("add s.faceau media/many --no-analysis")
+    shutil.copytree("media/many", "intact")
+    shutil.copy(*sorted(Path("media/many").iterdir())[:2])
+    assert "found at" in faceau("add s.faceau intact --no-analysis")
+    shutil.copytree("intact", "spare")
+    shutil.copy(*sorted(Path("intact").iterdir())[:2])
+    assert "Relinked 1 media file" in faceau("relink s.faceau spare")
+
+
 def test_a_folder_with_one_image_gone_is_not_missing(faceau):
     min(Path("media/images").iterdir()).unlink()
     assert "Relinked 0 media files; none is missing" in faceau("relink s.faceau media")

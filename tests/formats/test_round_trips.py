@@ -164,6 +164,21 @@ def test_text_that_a_workbook_could_misread_comes_back(tmp_path, text):
         assert [span.comment for span in other.spans(other.tracks[0].uuid)] == [text]
 
 
+def test_a_windows_line_end_comes_back_from_a_workbook_as_a_line_end(tmp_path):
+    with new_study(tmp_path, "a.mp4", frames=FRAMES) as study:
+        export(study, tmp_path / "a.xlsx", [code(study, [smile(comment="a\r\nb")])])
+    assert openpyxl.load_workbook(tmp_path / "a.xlsx").active[2][-1].value == "a\nb"
+
+
+def test_a_row_with_no_apex_or_comment_leaves_those_of_the_event_that_it_repeats(tmp_path):
+    with new_study(tmp_path, "a.mp4", frames=FRAMES) as study:
+        code(study, [smile(apex=14, comment="brief")])
+        before = study.spans(study.tracks[0].uuid)
+        (tmp_path / "a.csv").write_text("media,au,onset_frame,offset_frame\na.mp4,12,10,19\n")
+        load(study, tmp_path / "a.csv", coder="Ann")
+        assert study.spans(study.tracks[0].uuid) == before
+
+
 @pytest.mark.parametrize("kind", ["frames", "events"])
 def test_rows_that_a_sheet_cannot_hold_are_refused(tmp_path, monkeypatch, kind):
     monkeypatch.setattr("faceau_gui.formats.workbook.MOST_ROWS", 2)

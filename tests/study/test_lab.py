@@ -1,9 +1,12 @@
 """Assignments, adjudication and reliability."""
 
+from dataclasses import replace
+
 import pytest
 
 from faceau_gui.facs.spans import Origin, State
 from faceau_gui.study import passes
+from faceau_gui.study.coders import CONSENSUS
 from faceau_gui.study.lab import adjudication, assignments
 from faceau_gui.study.lab.reliability import reliability
 from faceau_gui.study.lab.report_tables import working_seconds
@@ -74,6 +77,23 @@ def test_adjudication_keeps_both_originals_and_training_follows_it(study):
     adjudication.decide(study, later, State.ABSENT)
     assert labels(study) == "0011000001"
     assert (read(study, "Ann"), read(study, "Bob")) == (ann, bob)
+
+
+def test_agreed_events_reach_the_consensus_as_the_events_that_they_are(study):
+    places = [(0, 1, ""), (2, 3, ""), (5, 8, "L"), (6, 9, "R")]
+    for name, details in (("Ann", ("B", 3, "C", 6)), ("Bob", ("B", 3, "D", 7))):
+        lane = code(study, name, "." * 10)
+        like = lane.span((0, 0), State.PRESENT, Origin.BLIND)
+        spans = [
+            replace(like, first=a, last=b, side=side, uuid=name + str(a)) for a, b, side in places
+        ]
+        spans[1] = replace(spans[1], intensity=details[0], apex=details[1])
+        spans[2] = replace(spans[2], intensity=details[2], apex=details[3])
+        lane.save("Code", spans)
+    assert adjudication.adopt_agreed(study, pair(study)) == 9
+    agreed = study.lane(study.tracks[0].uuid, CONSENSUS.uuid, 12)
+    assert [(span.first, span.last, span.side) for span in agreed] == places
+    assert [(span.intensity, span.apex) for span in agreed[1:3]] == [("B", 3), ("", None)]
 
 
 def test_codes_typed_as_the_consensus_settle_a_disagreement(study):

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 import numpy as np
 
@@ -37,6 +38,7 @@ def lay_events(
         if not new:
             continue
         old, count = lanes.get(lane, list(lane.spans)), lane.study.media_of(lane.track).frame_count
+        new = _with_known_details(new, old)
         before, after = Cells.of(old, count), Cells.of(new, count)
         differs = (before.values != after.values) | (before.sides != after.sides)
         plan.codes += int(np.count_nonzero(after.values))
@@ -63,6 +65,18 @@ def _fill(lane: Lane, given: Incoming, lanes: dict[Lane, list[Span]], plan: Impo
     absent = erase([replace(s, origin=Origin.IMPORTED) for s in whole], united(taken + outside))
     plan.filled += sum(span.length for span in absent if span.state is State.ABSENT)
     lanes[lane] = in_order([*spans, *absent])
+
+
+def _with_known_details(new: list[Span], old: Sequence[Span]) -> list[Span]:
+    """A row that repeats a code, but gives no apex or comment, leaves those as they are."""
+    place = attrgetter("first", "last", "side", "state")
+    known = {place(span): span for span in old if span.comment or span.apex is not None}
+    return [
+        replace(s, apex=was.apex if s.apex is None else s.apex, comment=s.comment or was.comment)
+        if (was := known.get(place(s)))
+        else s
+        for s in new
+    ]
 
 
 def _content(span: Span) -> Span:

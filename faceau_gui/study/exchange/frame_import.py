@@ -1,5 +1,6 @@
 """From frames files to spans. A filled cell replaces the coder's code; an empty one keeps it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,7 +13,7 @@ from faceau_gui.formats.frames import CodedRows, FramesFile
 from faceau_gui.store.records import Coder, Track
 from faceau_gui.study.coding import Lane
 from faceau_gui.study.exchange.import_plan import ImportOptions, ImportPlan
-from faceau_gui.study.names import TrackFinder
+from faceau_gui.study.names import TrackFinder, listing
 from faceau_gui.study.project import Study
 
 
@@ -32,7 +33,8 @@ def lay_frames(
         plan.ignored_columns += file.unused
         names = {rows.media for rows in file.groups if rows.media}
         media = options.media or (None if names else options.fallback_media)
-        for rows in file.groups:
+        people: dict[Track, list[CodedRows]] = defaultdict(list)
+        for rows in _of_subject(file.groups, options.subject or ""):
             rows = replace(
                 rows,
                 frames=rows.frames - (options.layout.frame_base or 0),
@@ -44,7 +46,11 @@ def lay_frames(
                 raise FaceauError(f"{file.place}, line {rows.lines[0]}: {error}") from None
             if rows.media and not finder.candidates(rows.media):
                 plan.note_stand_in(rows.media, study.media_of(track).name)
-            _gather(study, file.place, rows, track, incoming)
+            people[track].append(rows)
+        for track, groups in people.items():
+            _check_one_person(file.place, groups, study.media_of(track).name)
+            for rows in groups:
+                _gather(study, file.place, rows, track, incoming)
 
     lanes = {}
     for (track, au), cells in incoming.items():
@@ -63,6 +69,26 @@ def lay_frames(
         kept = erase(lane.spans, runs(cells.values != UNKNOWN))
         lanes[lane] = overlay(kept, cells.spans(like, stills=stills), join=not stills)
     return lanes
+
+
+def _of_subject(groups: Sequence[CodedRows], subject: str) -> Sequence[CodedRows]:
+    if not subject or all(rows.subject.casefold() != subject.casefold() for rows in groups):
+        return groups
+    return [rows for rows in groups if rows.subject.casefold() in ("", subject.casefold())]
+
+
+def _check_one_person(place: str, groups: Sequence[CodedRows], media: str) -> None:
+    """Subjects who take turns may share a track, as in stills. Two on one frame may not."""
+    frames: dict[str, set[int]] = defaultdict(set)
+    if len({rows.subject.casefold() for rows in groups} - {""}) > 1:
+        for rows in (rows for rows in groups if rows.subject):
+            frames[rows.subject.casefold()].update(rows.frames.tolist())
+    if sum(map(len, frames.values())) > len(set().union(*frames.values())):
+        names = listing(list(dict.fromkeys(rows.subject for rows in groups if rows.subject))[:5])
+        raise FaceauError(
+            f"{place}: {names} would be one person in {media}; add the other person to it,"
+            " or choose one (--subject)"
+        )
 
 
 def _track_of(finder: TrackFinder, rows: CodedRows, media: str | None, several: bool) -> Track:

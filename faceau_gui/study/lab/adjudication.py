@@ -7,8 +7,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from faceau_gui.facs.labels import PRESENT, UNKNOWN, Cells, runs
-from faceau_gui.facs.spans import Origin, Span, State, Stretch, erase, gaps, new_uuid
-from faceau_gui.facs.versions import Mask, replaced
+from faceau_gui.facs.spans import (
+    UNGRADED,
+    Origin,
+    Span,
+    State,
+    Stretch,
+    compact_grades,
+    erase,
+    gaps,
+    new_uuid,
+)
+from faceau_gui.facs.versions import Mask, replaced, within
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Change, Coder, Track
 from faceau_gui.study.coders import CONSENSUS
@@ -88,16 +98,35 @@ def adopt_agreed(study: Study, pair: Pair) -> int:
     for track, au, (first, second), open_ in _compared(study, pair, silent):
         for start, end in waiting[track, au]:
             open_[start : end + 1] = False
+        count += int(open_.sum())
+        lanes = (study.lane(track.uuid, coder.uuid, au) for coder in pair)
+        events = list(_same_events(*lanes, stretches=runs(open_ & (first.values >= PRESENT))))
+        open_ &= ~covered(events, len(open_))
         values = np.where(first.values == second.values, first.values, PRESENT) * open_
         sides = np.where(open_ & (first.sides == second.sides), first.sides, "")
         lane = Lane(study, track, CONSENSUS.uuid, au)
         like = lane.span((0, 0), State.ABSENT, Origin.CONSENSUS)
         new = Cells(values.astype(np.int8), sides).spans(like, stills=not lane.joins)
-        edited[lane] = [*lane.spans, *new]
-        count += int(open_.sum())
+        edited[lane] = [*lane.spans, *events, *new]
     if count:
         _save(study, "Add agreed frames to the consensus", edited)
     return count
+
+
+def _same_events(*lanes: Sequence[Span], stretches: Sequence[Stretch]) -> Iterator[Span]:
+    """Where both have the very same events, these stay apart and keep an agreed apex."""
+    for first, last in stretches:
+        ours, theirs = (within(lane, [(first, last)]) for lane in lanes)
+        places = [[(span.first, span.last, span.side) for span in own] for own in (ours, theirs)]
+        if places[0] == places[1] and all(first <= s.first and s.last <= last for s in ours):
+            for one, other in zip(ours, theirs, strict=True):
+                pairs = zip(one.grades, other.grades, strict=True)
+                yield replace(
+                    _as_consensus(one),
+                    intensity=compact_grades("".join(a if a == b else UNGRADED for a, b in pairs)),
+                    apex=one.apex if one.apex == other.apex else None,
+                    comment="",
+                )
 
 
 def _compared(

@@ -13,6 +13,7 @@ from faceau_gui.study.coders import FIRST_CODER, coder_for, find_coder
 from faceau_gui.study.lab.history import History
 from faceau_gui.study.names import numbered, path_endings
 from faceau_gui.study.places import media_paths
+from faceau_gui.study.project import Study
 
 
 class WhoCoded(FaceauError):
@@ -105,7 +106,7 @@ class Matching:
         free = [track for track in self._study.all(Track) if track.media == media.uuid]
         alone = len(free) == len(tracks) == 1
         for same in (
-            lambda ours, track: ours.uuid == track.uuid,
+            lambda ours, track: ours.uuid == track.uuid and self._one_person(ours, track),
             lambda ours, track: self._names(ours, track)[0] == self._names(ours, track)[1],
             lambda ours, track: alone and self._either_unnamed(ours, track),
         ):
@@ -128,6 +129,27 @@ class Matching:
     def _names(self, ours: Track, theirs: Track) -> tuple[str, str]:
         subjects = self._study.subject_of(ours), self._other.subject_of(theirs)
         return subjects[0].name.casefold(), subjects[1].name.casefold()
+
+    def _one_person(self, ours: Track, theirs: Track) -> bool:
+        """Copies share a track, but each coder may have turned it to someone else in the video."""
+        mine, other = self._names(ours, theirs)
+        if mine == other:
+            return True
+        we_had, they_had = _past_names(self._ours, ours), _past_names(self._theirs, theirs)
+        apart = other not in we_had and mine not in they_had
+        apart = apart and not self._either_unnamed(ours, theirs)
+        if apart and other in _others_in_its_media(self._study, ours):
+            return False
+        here, there = self._study.subject_of(ours).name, self._other.subject_of(theirs).name
+        person = f"{self._study.media_of(ours).name}: {here} is called {there} in the other copy"
+        added = _others_in_its_media(self._other, theirs).get(mine)
+        if apart or (added and not self._ours.versions[added.uuid]):
+            raise FaceauError(
+                f"{self._other.path}: nothing was merged. {person}. If they are one, name them"
+                f" alike in both copies. If not, add {there} here as another person"
+            )
+        self.notes.append(person)
+        return True
 
     def _either_unnamed(self, ours: Track, theirs: Track) -> bool:
         """A subject whom no one has named has the name that the media was given."""
@@ -170,3 +192,14 @@ class Matching:
         taken = {record.name.casefold() for record in self._all(kind)}
         names = chain(wanted, numbered(wanted[-1]))
         return next(name for name in names if name.casefold() not in taken)
+
+
+def _past_names(history: History, track: Track) -> set[str]:
+    tracks = (past for past in history.versions[track.uuid] if isinstance(past, Track))
+    people = (person for past in tracks for person in history.versions[past.subject])
+    return {person.name.casefold() for person in people if isinstance(person, Subject)}
+
+
+def _others_in_its_media(study: Study, track: Track) -> dict[str, Track]:
+    others = (t for t in study.all(Track) if t.media == track.media and t != track)
+    return {study.subject_of(other).name.casefold(): other for other in others}
