@@ -12,6 +12,8 @@ from faceau_gui.facs.spans import UNGRADED, Span, State
 SEPARATORS = re.compile(r"[+,;\s]+")
 # "AU" is tried first, so that AU12 is never side A or side U.
 _TERM = re.compile(rf"(?:AU)?([{SIDES}]?)(?:AU)?0*(\d{{1,3}})([{INTENSITIES}]?)", re.ASCII)
+# A spreadsheet's 2E+01 is AU20, and would read as 2E with AU1.
+_SCIENTIFIC = re.compile(r"\dE\+0[01]", re.IGNORECASE)
 
 
 @dataclass(frozen=True, order=True)
@@ -26,6 +28,8 @@ class Term:
 
 def parse(text: str) -> list[Term]:
     """Also reads `AU12`, `au 01`, lower case, and spaces or commas in place of `+`."""
+    if _SCIENTIFIC.fullmatch(text.strip()):
+        raise FaceauError(f"{text.strip()!r} is a number in scientific form; write the AU in full")
     terms: list[Term] = []
     sides: dict[int, list[str]] = defaultdict(list)
     for word in filter(None, SEPARATORS.split(re.sub(r"AU\s+", "AU", text.upper()))):

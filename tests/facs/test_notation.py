@@ -46,3 +46,10 @@ def test_a_frames_score_has_that_frames_intensity_and_only_events():
     ]
     assert [score_at(spans, frame) for frame in range(1, 6)] == ["4", "4+L12A", "4+L12C", "L12", ""]
     assert parse(score_at(spans, 3)) == [Term(4), Term(12, "L", "C")]
+
+
+def test_a_spreadsheets_scientific_number_is_not_taken_for_a_score():
+    for text in ("6E+00", "2e+01"):
+        with pytest.raises(FaceauError, match="scientific form"):
+            parse(text)
+    assert list(map(str, parse("6E+12"))) == ["6E", "12"]

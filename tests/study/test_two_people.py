@@ -72,7 +72,8 @@ def test_a_frames_file_never_pours_two_people_into_one(study, childs_frame, subj
         with pytest.raises(FaceauError, match="Mother and Child would be one person"):
             import_files(study, [path], options)
     else:
-        import_files(study, [path], options)
+        plan = import_files(study, [path], options)
+        assert list(plan.skipped) == ["Child is not the chosen subject"] * bool(subject)
         assert read(study, "Ann") == expected
         assert ("1" in read(study, "Ann", au=6)) == (subject is None)
 

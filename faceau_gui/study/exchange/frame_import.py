@@ -1,7 +1,7 @@
 """From frames files to spans. A filled cell replaces the coder's code; an empty one keeps it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -34,7 +34,7 @@ def lay_frames(
         names = {rows.media for rows in file.groups if rows.media}
         media = options.media or (None if names else options.fallback_media)
         people: dict[Track, list[CodedRows]] = defaultdict(list)
-        for rows in _of_subject(file.groups, options.subject or ""):
+        for rows in _of_subject(file, options.subject or "", plan):
             rows = replace(
                 rows,
                 frames=rows.frames - (options.layout.frame_base or 0),
@@ -71,10 +71,16 @@ def lay_frames(
     return lanes
 
 
-def _of_subject(groups: Sequence[CodedRows], subject: str) -> Sequence[CodedRows]:
-    if not subject or all(rows.subject.casefold() != subject.casefold() for rows in groups):
-        return groups
-    return [rows for rows in groups if rows.subject.casefold() in ("", subject.casefold())]
+def _of_subject(file: FramesFile, subject: str, plan: ImportPlan) -> Iterator[CodedRows]:
+    """All rows, unless some are the chosen subject's."""
+    wanted = subject.casefold()
+    choosing = wanted and any(rows.subject.casefold() == wanted for rows in file.groups)
+    for rows in file.groups:
+        if choosing and rows.subject.casefold() not in ("", wanted):
+            places = [f"{file.place}, line {rows.lines[0]}"] * len(rows.lines)
+            plan.skipped[f"{rows.subject} is not the chosen subject"] += places
+        else:
+            yield rows
 
 
 def _check_one_person(place: str, groups: Sequence[CodedRows], media: str) -> None:
