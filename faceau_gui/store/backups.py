@@ -156,10 +156,12 @@ def superfluous(backups: Sequence[Backup]) -> list[Backup]:
 
 def _thin_out(project: Path) -> None:
     now = _now()
-    for old in superfluous([backup for backup in backups_of(project) if backup.time <= now]):
+    surplus = superfluous([backup for backup in backups_of(project) if backup.time <= now])
+    if not surplus or not (ours := contents_of(project)):
+        return
+    for old in surplus:
         # A deleted project of the same name may have left its only backups here.
-        ours, theirs = contents_of(project), contents_of(old.path)
-        if ours and theirs and ours.project == theirs.project:
+        if (theirs := contents_of(old.path)) and theirs.project == ours.project:
             with suppress(OSError):
                 old.path.unlink()
 

@@ -199,7 +199,7 @@ def add_sources(study: Study, sources: Sequence[Source]) -> list[tuple[Track, st
 
 
 def _people_in(study: Study, media: Media) -> dict[str, Track]:
-    return {study.subject_of(t).name: t for t in study.all(Track) if t.media == media.uuid}
+    return {study.subject_of(track).name: track for track in study.tracks_of(media.uuid)}
 
 
 def _is_at(study: Study, media: Media, path: Path) -> bool:

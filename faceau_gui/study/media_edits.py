@@ -27,6 +27,5 @@ def describe_track(study: Study, track: Track, name: str, subject: str, group: s
 def remove_media(study: Study, media: Media) -> None:
     """Hide media and delete its cached faces. Its codes stay in the file."""
     study.alter(f"Remove {media.name}", media, removed=True)
-    for track in study.all(Track):
-        if track.media == media.uuid:
-            study.faces.cache.forget(track.uuid)
+    for track in study.tracks_of(media.uuid):
+        study.faces.cache.forget(track.uuid)

@@ -99,6 +99,10 @@ class Study:
     def media_of(self, track: Track) -> Media:
         return self.get(Media, track.media)
 
+    def tracks_of(self, media: str) -> list[Track]:
+        """One for each person who is followed in it, even if it has been removed."""
+        return [track for track in self.all(Track) if track.media == media]
+
     def subject_of(self, track: Track) -> Subject:
         return self.get(Subject, track.subject)
 

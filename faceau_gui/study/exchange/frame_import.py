@@ -85,12 +85,14 @@ def _of_subject(file: FramesFile, subject: str, plan: ImportPlan) -> Iterator[Co
 
 def _check_one_person(place: str, groups: Sequence[CodedRows], media: str) -> None:
     """Subjects who take turns may share a track, as in stills. Two on one frame may not."""
+    named = [rows for rows in groups if rows.subject]
+    if len({rows.subject.casefold() for rows in named}) < 2:
+        return
     frames: dict[str, set[int]] = defaultdict(set)
-    if len({rows.subject.casefold() for rows in groups} - {""}) > 1:
-        for rows in (rows for rows in groups if rows.subject):
-            frames[rows.subject.casefold()].update(rows.frames.tolist())
+    for rows in named:
+        frames[rows.subject.casefold()].update(rows.frames.tolist())
     if sum(map(len, frames.values())) > len(set().union(*frames.values())):
-        names = listing(list(dict.fromkeys(rows.subject for rows in groups if rows.subject))[:5])
+        names = listing(list(dict.fromkeys(rows.subject for rows in named))[:5])
         raise FaceauError(
             f"{place}: {names} would be one person in {media}; add the other person to it,"
             " or choose one (--subject)"

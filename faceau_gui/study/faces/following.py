@@ -36,7 +36,7 @@ def add_person(study: Study, track: Track, frame: int, box: ArrayLike, subject: 
     name = clean_name(subject, "subject")
     known = next((person for person in study.all(Subject) if person.name == name), None)
     person = known or Subject(name)
-    if any((t.media, t.subject) == (track.media, person.uuid) for t in study.all(Track)):
+    if any(other.subject == person.uuid for other in study.tracks_of(track.media)):
         raise FaceauError(f"{name} is already followed in {study.media_of(track).name}")
     added = Track(track.media, person.uuid)
     made: list[Record] = [added, _anchor(study, added, frame, box, True)]

@@ -81,5 +81,5 @@ def describe_spans(spans: Sequence[Span]) -> str:
 
 def track_name(study: Study, track: Track) -> str:
     """The media's name, with the subject's where it shows two people."""
-    shared = sum(other.media == track.media for other in study.all(Track)) > 1
+    shared = len(study.tracks_of(track.media)) > 1
     return study.media_of(track).name + f" ({study.subject_of(track).name})" * shared

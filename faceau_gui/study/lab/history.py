@@ -95,8 +95,9 @@ class LaneHistory(list[Step]):
             else:
                 past.touched[part] |= changed
                 if any(uuid.startswith(RESTORING) for uuid in step.edits if uuid not in known):
-                    # A merge does not say which frames each of its edits had changed.
-                    past.restored[slice(None) if step.merged else part] |= step.merged or changed
+                    past.restored[part] |= changed
+                    if step.merged:  # it does not say which frames each of its edits had changed
+                        past.restored[:] = True
         return past
 
 
@@ -114,13 +115,9 @@ class History:
         log = study.file.log()
         self.own_edits = {edit.uuid for edit in log}
         withdrawn = _undone_merges(log)
-        counts: dict[str, dict[str, int]] = {}
+        self._versions_before: dict[str, dict[str, int]] = {}  # counted, by undone merge
         for edit in log:
             if merge := withdrawn.get(edit.uuid):
-                records = (c.record.uuid for c in edit.changes if not isinstance(c.record, Span))
-                now = {uuid: len(self.versions[uuid]) for uuid in records}
-                for uuid, count in counts.setdefault(merge, now).items():
-                    del self.versions[uuid][count:]
                 self._add_withdrawn(edit, merge)
             else:
                 self._add(edit)
@@ -149,6 +146,11 @@ class History:
             self.lanes[key].append(step)
 
     def _add_withdrawn(self, edit: LoggedEdit, merge: str) -> None:
+        """The merge or its undoing. The records that it touched end with the versions they had."""
+        records = (c.record.uuid for c in edit.changes if not isinstance(c.record, Span))
+        counts = {uuid: len(self.versions[uuid]) for uuid in records}
+        for uuid, count in self._versions_before.setdefault(merge, counts).items():
+            del self.versions[uuid][count:]
         steps: dict[LaneKey, Step] = defaultdict(lambda: Step({}, True, merge))
         for change in edit.changes:
             if isinstance(change.record, Span):

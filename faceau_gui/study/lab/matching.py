@@ -85,7 +85,7 @@ class Matching:
         return self._add(replace(coder, name=name, uuid=new_uuid() if fresh else coder.uuid))
 
     def _match_media(self, theirs: Media, media: Media | None) -> None:
-        tracks = [track for track in self._other.all(Track) if track.media == theirs.uuid]
+        tracks = self._other.tracks_of(theirs.uuid)
         if media is None and theirs.removed:
             if any(self._other.spans(track.uuid) for track in tracks):
                 self.notes.append(f"{theirs.name} is removed in that copy, so its codes stay there")
@@ -103,7 +103,7 @@ class Matching:
         elif media.removed != theirs.removed:
             where = "this" if media.removed else "the other"
             self.notes.append(f"{media.name} is removed in {where} copy only; its codes are kept")
-        free = [track for track in self._study.all(Track) if track.media == media.uuid]
+        free = self._study.tracks_of(media.uuid)
         alone = len(free) == len(tracks) == 1
         for same in (
             lambda ours, track: ours.uuid == track.uuid and self._one_person(ours, track),
@@ -201,5 +201,5 @@ def _past_names(history: History, track: Track) -> set[str]:
 
 
 def _others_in_its_media(study: Study, track: Track) -> dict[str, Track]:
-    others = (t for t in study.all(Track) if t.media == track.media and t != track)
+    others = (other for other in study.tracks_of(track.media) if other != track)
     return {study.subject_of(other).name.casefold(): other for other in others}
