@@ -6,25 +6,19 @@ from typing import Annotated
 
 import typer
 
-from faceau_gui.cli import (
-    basis_commands,
-    download_command,
-    evaluation_commands,
-    explore_commands,
-    file_commands,
-    lab_commands,
-    media_commands,
-    media_table_command,
-    model_commands,
-    project_commands,
-    reliability_commands,
-    reproduce_command,
-    result_commands,
-    safety_commands,
-    scheme_command,
-    trial_commands,
-)
+from faceau_gui.cli.model import download, evaluation, training
 from faceau_gui.cli.output import errors
+from faceau_gui.cli.project import (
+    contents,
+    import_export,
+    media_display,
+    media_table,
+    recovery,
+    scheme,
+    trials,
+)
+from faceau_gui.cli.results import basis, dependencies, reproduce, summary
+from faceau_gui.cli.team import assign_merge, exercises, primary, reliability
 from faceau_gui.study.log import explained, start_log
 
 app = typer.Typer(
@@ -34,22 +28,25 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.add_typer(project_commands.app)
-app.add_typer(scheme_command.app)
-app.add_typer(media_table_command.app)
-app.add_typer(media_commands.app)
-app.add_typer(trial_commands.app)
-app.add_typer(file_commands.app)
-app.add_typer(result_commands.app)
-app.add_typer(model_commands.app)
-app.add_typer(evaluation_commands.app)
-app.add_typer(lab_commands.app)
-app.add_typer(reliability_commands.app)
-app.add_typer(explore_commands.app)
-app.add_typer(basis_commands.app)
-app.add_typer(reproduce_command.app)
-app.add_typer(safety_commands.app)
-app.add_typer(download_command.app)
+# In the order of `faceau --help`.
+app.add_typer(contents.app)
+app.add_typer(scheme.app)
+app.add_typer(media_table.app)
+app.add_typer(media_display.app)
+app.add_typer(trials.app)
+app.add_typer(import_export.app)
+app.add_typer(primary.app)
+app.add_typer(summary.app)
+app.add_typer(training.app)
+app.add_typer(evaluation.app)
+app.add_typer(assign_merge.app)
+app.add_typer(exercises.app)
+app.add_typer(reliability.app)
+app.add_typer(dependencies.app)
+app.add_typer(basis.app)
+app.add_typer(reproduce.app)
+app.add_typer(recovery.app)
+app.add_typer(download.app)
 
 
 def _print_version(wanted: bool) -> None:

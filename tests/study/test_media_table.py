@@ -2,7 +2,7 @@ import pytest
 from typer.testing import CliRunner
 
 from faceau_gui.api import Design
-from faceau_gui.cli.media_table_command import app
+from faceau_gui.cli.project.media_table import app
 from faceau_gui.errors import FaceauError
 from faceau_gui.study.faces.following import add_person
 from faceau_gui.study.media.media_table import (

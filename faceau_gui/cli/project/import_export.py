@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, BadParameter, Option, Typer
 
-from faceau_gui.cli import primary_command
 from faceau_gui.cli.options import Coder, MediaName, Models, Project
 from faceau_gui.cli.output import out, progress_bar, warn
 from faceau_gui.errors import FaceauError
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
     from faceau_gui.study.project import Study
 
 app = Typer()
-app.add_typer(primary_command.app)
 
 Media = Annotated[
     str | None, Option(metavar="NAME", help="The project's media that the rows are for.")

@@ -1,4 +1,4 @@
-"""Commands for a study with several coders."""
+"""Commands that share out the coding, and bring the coders' copies together again."""
 
 import json
 from pathlib import Path
@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option, Typer
 
-from faceau_gui.cli import training_commands
 from faceau_gui.cli.options import AsJson, Project
 from faceau_gui.cli.output import out, print_text_table, progress_bar
 from faceau_gui.errors import FaceauError
@@ -190,9 +189,6 @@ def conflicts(
             settle(study, chosen, theirs=keep == "theirs")
         if not _list_conflicts(study):
             out.print("No conflicts are open.")
-
-
-app.add_typer(training_commands.app)
 
 
 def _list_conflicts(study: "Study") -> bool:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option, Typer
 
-from faceau_gui.cli import file_commands as file
 from faceau_gui.cli.options import Project
 from faceau_gui.cli.output import out, print_table, progress_bar, warn
+from faceau_gui.cli.project import import_export as file
 
 if TYPE_CHECKING:
     from faceau_gui.study.project import Study

@@ -1,0 +1,1 @@
+"""Commands that fetch, train and measure the model."""

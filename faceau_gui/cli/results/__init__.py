@@ -1,0 +1,1 @@
+"""Commands that turn codes into tables and figures."""

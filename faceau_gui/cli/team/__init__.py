@@ -1,0 +1,1 @@
+"""Commands for a study with several coders."""
