@@ -17,7 +17,7 @@ from benchmarks.projects import HOUR, MANY, SMALL, as_the_app, delays, opened, p
 from faceau_gui.store.records import Change, Coder
 from faceau_gui.study.coding import Lane
 from faceau_gui.study.design.definitions import define
-from faceau_gui.study.final import name_primary
+from faceau_gui.study.final import name_primaries
 from faceau_gui.study.media.adding import AddOptions
 from faceau_gui.ui.app.window import MainWindow
 from faceau_gui.ui.dialogs.importing import ImportForm
@@ -142,7 +142,7 @@ def _actions(window: MainWindow) -> Iterator[Action]:
 def _design(window: MainWindow) -> Iterator[Action]:
     """A trial for every 125 frames, and two definitions."""
     study = window.session.study
-    name_primary(study, window.session.position.coder)
+    name_primaries(study, {None: window.session.position.coder})
     media = dict.fromkeys(map(study.media_of, study.tracks))
     sheet = write_trials(study.path.with_name("trials.csv"), {m.name: m.frame_count for m in media})
     yield "Preview a sheet of trials", lambda: window.files.preview_import([sheet], "trials")

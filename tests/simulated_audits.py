@@ -15,9 +15,9 @@ from faceau_gui.study.snapshot import Snapshot, TrackSnapshot, frames_of
 from faceau_gui.suggest.suggestions import Suggestions
 from faceau_gui.suggest.track_suggestions import EventDecoder
 from faceau_gui.tools.accuracy.audit import draw_audit
-from faceau_gui.tools.results import estimate_model
-from faceau_gui.tools.results.estimate_statistics import Clips, Seconds, estimate_share
-from faceau_gui.tools.results.estimates import estimate_rows
+from faceau_gui.tools.results.estimates import cross_fitting
+from faceau_gui.tools.results.estimates.row_estimates import estimate_rows
+from faceau_gui.tools.results.estimates.statistics import Clips, Seconds, estimate_share
 from faceau_gui.tools.results.result_codes import ResultCodes
 from faceau_gui.tools.results.rows import rows_of
 
@@ -112,7 +112,7 @@ def taught_after_the_draw(study, seed, clips):
     taught = [(track.uuid, *event) for event in outside if random.random() < 0.7]
     code_truly(study, {track.uuid: truth}, places + taught)
     with (
-        patch.object(estimate_model, "Trainer", lambda: SimpleNamespace(train=train)),
+        patch.object(cross_fitting, "Trainer", lambda: SimpleNamespace(train=train)),
         patch.object(TrackSnapshot, "cached_blocks", lambda _: ["analysed"]),
     ):
         (found,) = estimated(study, train(Snapshot.of(study)))

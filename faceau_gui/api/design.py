@@ -136,7 +136,7 @@ class Design:
 
     def remove_companion(self, media: str, video: File) -> None:
         found = companions.named_companion(self._study, self._media(media), str(video))
-        companions.take_away(self._study, found)
+        companions.remove_companion(self._study, found)
 
     def undo(self) -> None:
         """Take back the last edit that was made in this block."""

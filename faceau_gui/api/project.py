@@ -31,7 +31,7 @@ from faceau_gui.tools.results.summary import summarise
 from faceau_gui.tools.results.time_course import CourseOptions, time_course
 
 if TYPE_CHECKING:
-    from faceau_gui.tools.results.estimate_text import Across
+    from faceau_gui.tools.results.estimates.comparison import Across
 
 _INTENSITY = pd.CategoricalDtype(list(INTENSITIES), ordered=True)
 _SIDE = pd.CategoricalDtype(list(SIDES))
@@ -82,17 +82,17 @@ class Project:
         precision: float | None = None,
     ) -> pd.DataFrame:
         """The shares and differences of `faceau estimate`. Any analysis is finished first."""
-        from faceau_gui.tools.results import estimate_text as text
-        from faceau_gui.tools.results.comparison_tables import estimate_columns
-        from faceau_gui.tools.results.estimates import require_audit
+        from faceau_gui.tools.results.estimates import comparison
+        from faceau_gui.tools.results.estimates.row_estimates import require_audit
+        from faceau_gui.tools.results.estimates.tables import estimate_columns
 
-        if by not in (None, *get_args(text.Across)):
-            raise FaceauError(f"Estimates are by {listing(get_args(text.Across), 'or')}")
+        if by not in (None, *get_args(comparison.Across)):
+            raise FaceauError(f"Estimates are by {listing(get_args(comparison.Across), 'or')}")
         study, names = self._study, [codes] if isinstance(codes, str) else codes
         require_audit(study)
         suggestions, failures = _current_suggestions(study, silent)
-        precision = text.PRECISION if precision is None else precision
-        found = text.compare(study, suggestions, by, precision, names, coder)
+        precision = comparison.PRECISION if precision is None else precision
+        found = comparison.compare(study, suggestions, by, precision, names, coder)
         warn([*failures, *found.warnings])
         return tidy_frame(estimate_columns(found))
 

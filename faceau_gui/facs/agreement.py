@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 
 from faceau_gui.facs.codes import INTENSITIES, SIDES
 from faceau_gui.facs.dependencies import ratio
-from faceau_gui.facs.labels import PRESENT, Cells, runs
+from faceau_gui.facs.labels import PRESENT, Cells, Mask, runs
 from faceau_gui.facs.spans import Stretch
 
-Mask = NDArray[np.bool_]
 Counts = NDArray[np.int64]
 Values = NDArray[np.float64]
 Figure = float | str

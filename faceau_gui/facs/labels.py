@@ -12,6 +12,7 @@ from faceau_gui.facs.rules import hidden_stretches, masking_events, masks_over, 
 from faceau_gui.facs.spans import UNGRADED, Origin, Span, State, Stretch, by_au, compact_grades
 
 Labels = NDArray[np.int8]
+Mask = NDArray[np.bool_]
 
 CELLS = ("", "0", "X", "1", *INTENSITIES)
 """The text of each cell value. Of a left and a right event, the higher value is the stronger."""

@@ -6,7 +6,8 @@ from itertools import compress
 import numpy as np
 
 from faceau_gui.facs.dependencies import Shares
-from faceau_gui.facs.segments import Mask, Runs, Segments, Whole
+from faceau_gui.facs.labels import Mask
+from faceau_gui.facs.segments import Runs, Segments, Whole
 
 LONGEST_LAG = 1.0  # seconds; a blink late in a smile says nothing about how smiles begin
 

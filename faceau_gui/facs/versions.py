@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from faceau_gui.facs.labels import Mask
 from faceau_gui.facs.spans import Span, State, Stretch, erase, gaps, new_uuid, overlay
 
-Mask = NDArray[np.bool_]
 Signature = NDArray[np.int64]
 """A number for each frame: 0 where it is unknown, and equal where two lanes say the same."""
 

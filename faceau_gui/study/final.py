@@ -37,10 +37,6 @@ def name_primaries(study: Study, named: Mapping[Media | None, Coder | None]) -> 
     study.commit("Name the primary coder", changes)
 
 
-def name_primary(study: Study, coder: Coder | None, media: Media | None = None) -> None:
-    name_primaries(study, {media: coder})
-
-
 def passing_primary(study: Study, leaving: Coder, staying: Coder) -> list[Change]:
     """The changes by which one coder becomes primary wherever another was."""
     return [

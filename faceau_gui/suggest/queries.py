@@ -6,9 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from faceau_gui.facs.labels import Mask
 from faceau_gui.facs.spans import Stretch
 from faceau_gui.facs.suggestion import Suggestion
-from faceau_gui.learning.events.decoding import Mask, Prediction
+from faceau_gui.learning.events.decoding import Prediction
 from faceau_gui.learning.events.edges import edges_on_curve
 from faceau_gui.learning.priors.inference import Array, logit
 from faceau_gui.progress import Progress

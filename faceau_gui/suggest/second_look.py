@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from faceau_gui.facs.labels import Labels, label_matrix
-from faceau_gui.learning.events.decoding import Mask, stretches, summarise
+from faceau_gui.facs.labels import Labels, Mask, label_matrix
+from faceau_gui.learning.events.decoding import stretches, summarise
 from faceau_gui.learning.priors.inference import Array, logit, sigmoid
 from faceau_gui.progress import Progress
 from faceau_gui.store.records import Skip

@@ -12,9 +12,10 @@ import numpy as np
 from faceau_gui import limits
 from faceau_gui.analysis.machine_tracks import curves_of
 from faceau_gui.arrays import open_arrays
+from faceau_gui.facs.labels import Mask
 from faceau_gui.facs.spans import Span
 from faceau_gui.files import replacing
-from faceau_gui.learning.events.decoding import Mask, Prediction
+from faceau_gui.learning.events.decoding import Prediction
 from faceau_gui.learning.priors.inference import Array, Mixture
 from faceau_gui.study.names import counted
 from faceau_gui.study.snapshot import Snapshot, TrackSnapshot, covered, frames_of

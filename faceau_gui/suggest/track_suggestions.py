@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from faceau_gui.facs.codes import INTENSITIES
-from faceau_gui.facs.labels import Labels, label_matrix
+from faceau_gui.facs.labels import Labels, Mask, label_matrix
 from faceau_gui.facs.spans import Span
 from faceau_gui.facs.suggestion import Suggestion
-from faceau_gui.learning.events.decoding import Mask, Prediction, decode, stretches, summarise
+from faceau_gui.learning.events.decoding import Prediction, decode, stretches, summarise
 from faceau_gui.learning.features.examples import Frames
 from faceau_gui.learning.priors.inference import Array, Mixture, logit, sigmoid
 from faceau_gui.study.snapshot import uncoded

@@ -8,7 +8,7 @@ import pytest
 
 from faceau_gui.facs.spans import Origin
 from faceau_gui.study.coders import require_coder
-from faceau_gui.study.final import name_primary
+from faceau_gui.study.final import name_primaries
 from faceau_gui.tools.team.assignments import set_blind
 from tests.cli.test_commands import run
 from tests.cli.test_lab_commands import Page
@@ -82,7 +82,7 @@ def test_the_report_counts_the_final_data(study):
     code(study, "Ann", "0BB000CC000000000000")
     code(study, "Bob", "0DD00000000011000000")
     assert "frames on which the coders differ are left out" in report().text
-    name_primary(study, require_coder(study, "Ann"))
+    name_primaries(study, {None: require_coder(study, "Ann")})
     code(study, "Consensus", "............EE......")
     page = report()
     smiles = next(row for row in page.rows if row[:1] == ["AU12 Lip corner puller"])

@@ -86,7 +86,7 @@ def test_a_shown_media_is_relinked_but_not_coded_until_it_is_added(project, tmp_
         assert [(row["name"], len(row["beside"])) for row in overview(study)["media"]] == [
             ("face.mp4", 1)
         ]
-        companions.take_away(study, companion)
+        companions.remove_companion(study, companion)
         moved = clip.rename(tmp_path / "moved.mp4")
         assert relinking.search(study, tmp_path).found == []
         study.undo()

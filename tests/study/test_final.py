@@ -39,15 +39,15 @@ def test_two_coders_need_a_primary_which_a_media_can_overrule(study):
     with pytest.raises(final.NoPrimaryCoder, match=r"a\.mp4 has codes by Ann and Bob.*primary"):
         data(study)
     ann, bob = pair(study)
-    final.name_primary(study, ann)
-    final.name_primary(study, bob, study.media_of(study.tracks[1]))
+    final.name_primaries(study, {None: ann})
+    final.name_primaries(study, {study.media_of(study.tracks[1]): bob})
     assert [data(study), data(study, track=1)] == ["0011100...", "0001110000"]
     study.undo()
     assert data(study, track=1) == "0011100..."
     study.commit("Join", final.passing_primary(study, ann, bob))
     assert data(study) == "0001110000"
     with pytest.raises(FaceauError, match="always comes first"):
-        final.name_primary(study, CONSENSUS)
+        final.name_primaries(study, {None: CONSENSUS})
 
 
 def test_a_whole_consensus_needs_no_primary(study):
@@ -76,7 +76,7 @@ def test_only_the_final_visibility_codes_mask_and_a_consensus_overrules_them(stu
     code(study, "Ann", "0011110000")
     code(study, "Ann", "...11111..", au=72)
     code(study, "Bob", "1111111111", au=73)
-    final.name_primary(study, pair(study)[0])
+    final.name_primaries(study, {None: pair(study)[0]})
     assert data(study) == "001XXXXX00"
     code(study, "Consensus", "...00.....", au=72)
     assert data(study) == "00111XXX00"

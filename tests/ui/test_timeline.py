@@ -75,6 +75,20 @@ def test_a_trial_is_drawn_named_resized_and_deleted(blank):
     assert trials() == [("1", "joke", 20, 60)]
 
 
+def test_a_trial_keeps_its_start_when_drawing_it_turns_the_page(blank):
+    lane = blank.timeline.trials
+    blank.press("Ctrl+Shift+F2")
+    QApplication.processEvents()
+    lane.viewport.show(0, 50)
+    QTest.mousePress(lane, LEFT, pos=at(lane, 20.5))
+    QTest.mouseMove(lane, at(lane, 52.5))
+    assert lane.viewport.start > 20
+    QTest.mouseMove(lane, at(lane, 70.5))
+    QTest.mouseRelease(lane, LEFT, pos=at(lane, 70.5))
+    QApplication.activeModalWidget().accept()
+    assert [(trial.first, trial.last) for trial in blank.study.all(Trial)] == [(20, 70)]
+
+
 def test_steps_select_each_trial_once_across_media(blank):
     first, _, last = (track.media for track in blank.study.tracks)
     wanted = [(first, 0, 9), (first, 0, 99), (first, 50, 59), (last, 30, 39)]

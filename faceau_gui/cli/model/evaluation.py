@@ -113,15 +113,15 @@ def estimate(
     """Estimate each code's share of time from the suggestions and the audit, and compare groups."""
     from faceau_gui.study.project import Study
     from faceau_gui.suggest.batch import current_suggestions
-    from faceau_gui.tools.results import estimate_text as text
-    from faceau_gui.tools.results.comparison_tables import estimate_sheets
-    from faceau_gui.tools.results.estimates import require_audit
+    from faceau_gui.tools.results.estimates import comparison
+    from faceau_gui.tools.results.estimates.row_estimates import require_audit
+    from faceau_gui.tools.results.estimates.tables import estimate_sheets
 
     with Study(project, writable=False) as study, progress_bar() as progress:
         require_audit(study)
-        text.pooled_rows(study, by)  # refuses before any analysis
+        comparison.pooled_rows(study, by)  # refuses before any analysis
         suggestions, failures = current_suggestions(study, progress, models)
-        found = text.compare(study, suggestions, by, precision, code or (), coder, progress)
+        found = comparison.compare(study, suggestions, by, precision, code or (), coder, progress)
     warn([*failures, *found.warnings])
     if as_json:
         print(json.dumps(asdict(found), indent=2))

@@ -65,7 +65,7 @@ def beside(
     with Study(project, writable=file is not None) as study:
         coded = TrackFinder(study).find_media(media)
         if file and remove:
-            companions.take_away(study, companions.named_companion(study, coded, str(file)))
+            companions.remove_companion(study, companions.named_companion(study, coded, str(file)))
         elif file:
             try:
                 with progress_bar() as progress:

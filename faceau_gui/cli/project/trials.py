@@ -96,12 +96,12 @@ def _list(study: "Study", only: str | None) -> None:
 
 def _coverage_note(study: "Study") -> str:
     from faceau_gui.facs.spans import frame_count
-    from faceau_gui.study.design.trials import joined, keeps_to_trials, trials_by_media
+    from faceau_gui.study.design.trials import keeps_to_trials, trial_stretches, trials_by_media
 
     media, found = set(map(study.media_of, study.tracks)), trials_by_media(study)
     if not (having := [each for each in media if found[each.uuid]]):
         return "There are no trials. Import a sheet of them: faceau trials PROJECT FILE"
-    inside = sum(frame_count(joined(found[each.uuid])) for each in having)
+    inside = sum(frame_count(trial_stretches(found[each.uuid])) for each in having)
     share = (
         f"The trials cover {inside / sum(each.frame_count for each in having):.0%} of their media."
     )

@@ -71,7 +71,7 @@ def report(
 ) -> None:
     """Write the study's coverage, counts, reliability and methods as one page."""
     from faceau_gui.study.project import Study
-    from faceau_gui.tools.results.report import report_path, write_report
+    from faceau_gui.tools.results.report.page import report_path, write_report
 
     if target and named:
         raise BadParameter("name the page once", param_hint="--out")

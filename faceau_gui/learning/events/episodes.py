@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from faceau_gui.facs.labels import Labels
-from faceau_gui.learning.events.decoding import Mask, stretches
+from faceau_gui.facs.labels import Labels, Mask
+from faceau_gui.learning.events.decoding import stretches
 from faceau_gui.learning.features.examples import Frames
 
 _LONGEST_EVENT = 10  # seconds

@@ -6,7 +6,8 @@ last, and a flicker over 1 is none.
 
 import numpy as np
 
-from faceau_gui.learning.events.decoding import Mask, stretches, summarise
+from faceau_gui.facs.labels import Mask
+from faceau_gui.learning.events.decoding import stretches, summarise
 from faceau_gui.learning.events.edges import Curve
 from faceau_gui.learning.features.examples import Frames
 from faceau_gui.learning.priors.inference import Array

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from faceau_gui.facs.codes import action_unit
+from faceau_gui.facs.labels import Mask
 from faceau_gui.learning.events import shaping
 from faceau_gui.learning.features.examples import Frames
 from faceau_gui.learning.knowledge import rules
-from faceau_gui.learning.knowledge.rest import Changes, Columns, Curve, Mask, changes_from_rest
+from faceau_gui.learning.knowledge.rest import Changes, Columns, Curve, changes_from_rest
 from faceau_gui.learning.knowledge.starter import load_starter
 from faceau_gui.learning.landmarks.geometry import MEASURES, Measure, Values
 

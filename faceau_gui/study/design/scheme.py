@@ -129,7 +129,7 @@ def own_code(study: Study, au: int, name: str, region: str) -> SchemeEntry:
     return replace(known or scheme_entry(au), name=clean_name(name, "code"), region=region)
 
 
-def described(entry: SchemeEntry, name: str, region: str, notes: str) -> SchemeEntry:
+def edited_entry(entry: SchemeEntry, name: str, region: str, notes: str) -> SchemeEntry:
     """A code or a lane with what a person typed for it. A FACS number too may have another name."""
     if not is_au(entry.au):
         return replace(entry, name=lane_name(name), notes=notes.strip())

@@ -127,7 +127,7 @@ def _codes(study: Study, tables: list[Any]) -> list[SchemeEntry]:
                 raise FaceauError(f"{au} is not a FACS code, so give it a name")
             usual = scheme_entry(au)
             entry = known.get(au, usual)
-            entries[au] = scheme.described(
+            entries[au] = scheme.edited_entry(
                 entry,
                 table.get("name", usual.name),
                 table.get("region", usual.region),

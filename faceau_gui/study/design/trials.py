@@ -67,11 +67,11 @@ def work_stretches(study: Study) -> dict[str, list[Stretch]]:
     """By media, what is to be analysed and coded. A media with no trials is worked on whole."""
     trials = trials_by_media(study) if keeps_to_trials(study) else {}
     return {
-        media.uuid: joined(trials.get(media.uuid, [])) or [(0, media.frame_count - 1)]
+        media.uuid: trial_stretches(trials.get(media.uuid, [])) or [(0, media.frame_count - 1)]
         for media in study.all(Media)
     }
 
 
-def joined(trials: list[Trial]) -> list[Stretch]:
+def trial_stretches(trials: list[Trial]) -> list[Stretch]:
     """The frames of these trials, as sorted stretches that do not touch."""
     return united((trial.first, trial.last) for trial in trials)

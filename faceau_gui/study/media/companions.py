@@ -145,7 +145,7 @@ def move_start(study: Study, companion: Companion, start: float) -> None:
     study.alter(f"Start {name} at {start:.3f} s", companion, offset=0.0 - start)
 
 
-def take_away(study: Study, companion: Companion) -> None:
+def remove_companion(study: Study, companion: Companion) -> None:
     name = study.get(Media, companion.shown).name
     study.commit(f"Stop playing {name} beside the face", [Change(companion, None)])
 

@@ -13,9 +13,8 @@ from typing import Literal
 
 import numpy as np
 
-from faceau_gui.facs.labels import Labels, runs
+from faceau_gui.facs.labels import Labels, Mask, runs
 from faceau_gui.facs.spans import State, Stretch
-from faceau_gui.learning.events.decoding import Mask
 from faceau_gui.learning.events.episodes import count_events, episodes
 from faceau_gui.learning.features.examples import Frames
 from faceau_gui.progress import Progress, silent

@@ -8,10 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from faceau_gui.facs.expressions import Expression, expressions
-from faceau_gui.facs.labels import Labels, runs
+from faceau_gui.facs.labels import Labels, Mask, runs
 from faceau_gui.facs.spans import Origin, Span, State, Stretch
 from faceau_gui.facs.suggestion import Suggestion
-from faceau_gui.learning.events.decoding import Mask, stretches
+from faceau_gui.learning.events.decoding import stretches
 from faceau_gui.study.snapshot import TrackSnapshot
 
 COSTS = {

@@ -16,7 +16,7 @@ from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Coder, Media, Subject, Trial
 from faceau_gui.study import final
 from faceau_gui.study.coders import CONSENSUS
-from faceau_gui.study.design.trials import joined, trials_by_media
+from faceau_gui.study.design.trials import trial_stretches, trials_by_media
 from faceau_gui.study.names import TrackFinder, listing
 from faceau_gui.study.passes import ALL_AUS, pass_groups
 from faceau_gui.study.project import Study
@@ -176,7 +176,7 @@ class Scope:
                 if suggestions:
                     _fill_in(labels, self.aus, item, suggestions)
                 if self.trials is not None:
-                    within = joined(list(self.trials[item.track.media]))
+                    within = trial_stretches(list(self.trials[item.track.media]))
                     for first, last in gaps((0, len(labels) - 1), within):
                         labels[first : last + 1] = 0
                 yield labels, item.media.stills

@@ -120,8 +120,8 @@ def _estimates(
 ) -> tuple[dict[str, Column], list[str]]:
     # These import scipy, which a plain table does without.
     with ONE_IMPORT_AT_A_TIME:
-        from faceau_gui.tools.results.estimate_text import estimate_warnings
-        from faceau_gui.tools.results.estimates import estimate_rows, require_audit
+        from faceau_gui.tools.results.estimates.comparison import estimate_warnings
+        from faceau_gui.tools.results.estimates.row_estimates import estimate_rows, require_audit
 
     require_audit(study)
     suggestions, failures = model(study, progress)

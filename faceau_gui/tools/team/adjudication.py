@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faceau_gui.facs.agreement import forgiven
-from faceau_gui.facs.labels import ABSENT, PRESENT, UNKNOWN, UNSCORABLE, Cells, runs
+from faceau_gui.facs.labels import ABSENT, PRESENT, UNKNOWN, UNSCORABLE, Cells, Mask, runs
 from faceau_gui.facs.masking import masked, unmasked
 from faceau_gui.facs.rules import MASKS, affects, hidden_stretches, is_mask, masking_events
 from faceau_gui.facs.spans import (
@@ -23,7 +23,7 @@ from faceau_gui.facs.spans import (
     new_uuid,
     united,
 )
-from faceau_gui.facs.versions import Mask, replaced, within
+from faceau_gui.facs.versions import replaced, within
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Change, Coder, Track
 from faceau_gui.study.coders import CONSENSUS

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from faceau_gui.facs.labels import Mask
 from faceau_gui.facs.spans import Span
-from faceau_gui.facs.versions import Mask, Signature, mark
+from faceau_gui.facs.versions import Signature, mark
 from faceau_gui.store.records import Change, Conflict
 from faceau_gui.store.restore_log import RESTORING
 

@@ -19,6 +19,7 @@ from faceau_gui.study.names import counted
 from faceau_gui.study.snapshot import Snapshot
 from faceau_gui.ui.coding.draft import Draft
 from faceau_gui.ui.coding.sighting import Sighting
+from faceau_gui.ui.coding.undo_notes import UndoNotes
 from faceau_gui.ui.state.session import Session
 
 _MORE_TO_COME = "Suggestions for this media are still being worked out. Try Next (N) in a moment"
@@ -39,7 +40,7 @@ class Assistant(QObject):
         self.draft = Draft(session.position, self)
         self._place: tuple[int, int] | None = None  # of the expression, if it was stepped to
         self._sighting = Sighting(session.playback, self)
-        self._answers: dict[str, tuple[Expression, tuple[int, int] | None]] = {}  # by edit
+        self._answers = UndoNotes[tuple[Expression, tuple[int, int] | None]](session.study)
         self._steady: Suggestion | None = None  # under the playhead, and kept through a retrain
         self.draft.changed.connect(self.changed)
         session.jobs.learner.fitted.connect(self._fitted)
@@ -135,11 +136,10 @@ class Assistant(QObject):
         expression, place = self.take_up().require(), self._place
         self._require_seen(expression)
         study, track = self._session.study, self._position.require_track()
-        answer, revision = expression if accept else expression.rejected(), study.revision
+        answer = expression if accept else expression.rejected()
         coder, origin = self._position.coder.uuid, self._visibility.origin
-        passes.answer_expression(study, track, coder, answer, origin)
-        if study.revision != revision:
-            self._answers[study.undo_stack[-1].uuid] = expression, place
+        with self._answers.attaching((expression, place)):
+            passes.answer_expression(study, track, coder, answer, origin)
         self.release(knowingly=True)
         if place and (following := self._beyond(place, 1)):
             self._present(following, following.place)
@@ -154,8 +154,8 @@ class Assistant(QObject):
 
     def bring_back(self, undone: Edit) -> None:
         """An answer that was undone is under review again, as the coder had adjusted it."""
-        if undone.uuid in self._answers and not self._visibility.model_hidden:
-            self._present(*self._answers.pop(undone.uuid))
+        if (answered := self._answers.take(undone)) and not self._visibility.model_hidden:
+            self._present(*answered)
 
     def confident(self, least: float, aus: Sequence[int], within: Stretch) -> list[Suggestion]:
         return [

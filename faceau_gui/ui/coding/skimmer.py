@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, Signal
 from faceau_gui.analysis.at_rest import FAST, at_rest
 from faceau_gui.errors import NotHere
 from faceau_gui.facs.codes import is_au
+from faceau_gui.facs.labels import Mask
 from faceau_gui.facs.spans import Origin, Stretch, gaps, least_independent, united
-from faceau_gui.learning.knowledge.rest import Mask
 from faceau_gui.study import passes
 from faceau_gui.study.coding import save_lanes
 from faceau_gui.study.design.trials import work_stretches
@@ -18,6 +18,7 @@ from faceau_gui.tools.accuracy.audit import audits_on
 from faceau_gui.ui.coding.assistant import Assistant
 from faceau_gui.ui.coding.descriptions import frame_range
 from faceau_gui.ui.coding.reviewing import left_unknown
+from faceau_gui.ui.coding.undo_notes import UndoNotes
 from faceau_gui.ui.state.session import Session
 
 _Work = tuple[str, str, tuple[int, ...]]
@@ -34,7 +35,7 @@ class Skimmer(QObject):
         self._session, self._assistant = session, assistant
         self._position, self._playback = session.position, session.playback
         self._watched: dict[_Work, list[Stretch]] = {}
-        self._marked: dict[str, tuple[_Work, list[Stretch]]] = {}  # by edit
+        self._marked = UndoNotes[tuple[_Work, list[Stretch]]](session.study)
         self._skimming: _Work | None = None
         self._reached = 0  # the last frame that this run of playback has shown
         self._running = False
@@ -97,12 +98,11 @@ class Skimmer(QObject):
             spared, lane = united(left_out + offers), position.lane(au)
             edited[lane] = lane.reviewed([p for s in watched for p in gaps(s, spared)], origin)
             waiting += len(offers)
-        revision = session.study.revision
-        save_lanes("Mark what was skimmed reviewed", edited)
-        if aus == position.aus:
+        whole_pass = aus == position.aus  # otherwise what was watched still serves its other AUs
+        with self._marked.attaching((work, watched if whole_pass else [])):
+            save_lanes("Mark what was skimmed reviewed", edited)
+        if whole_pass:
             del self._watched[work]
-            if session.study.revision != revision:
-                self._marked[session.study.undo_stack[-1].uuid] = work, watched
         self.changed.emit()
         hidden = any(united(watched, stretch) for stretch in left_out)
         parts = [counted(waiting, "unanswered suggestion")] * bool(waiting)
@@ -110,8 +110,8 @@ class Skimmer(QObject):
             session.warned.emit(f"Reviewed, except for {listing(parts)}.")
 
     def bring_back(self, undone: Edit) -> None:
-        if undone.uuid in self._marked:
-            work, watched = self._marked.pop(undone.uuid)
+        if marked := self._marked.take(undone):
+            work, watched = marked
             self._watched[work] = united(watched + self._watched.get(work, []))
             self.changed.emit()
 

@@ -156,7 +156,7 @@ class CodeForm(Form):
 
     def apply(self) -> None:
         typed = self.name.text(), self.region.currentText(), self.notes.toPlainText()
-        self._done(scheme.described(self._entry, *typed))
+        self._done(scheme.edited_entry(self._entry, *typed))
 
 
 def choose_scheme_to_load(parent: QWidget, session: Session) -> None:

@@ -47,7 +47,7 @@ class LineUp(QDialog):
         self.by_sound = self._button("From the sound", self._listen)
         self.here = self._button("At this frame", self._start_here)
         self.remove = self._button(
-            "Remove", lambda: companions.take_away(self._study, self._chosen)
+            "Remove", lambda: companions.remove_companion(self._study, self._chosen)
         )
         self._details = QWidget()
         self._details.setLayout(

@@ -1,17 +1,16 @@
 """A lane per AU: its name and needs, its codes, and what the model suggests."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from itertools import zip_longest
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
 from faceau_gui.facs.codes import is_au
-from faceau_gui.facs.spans import Span, State, Stretch, frame_count, gaps
+from faceau_gui.facs.spans import Span, State, frame_count, gaps
 from faceau_gui.facs.suggestion import Suggestion
 from faceau_gui.store.records import Coder, Track
-from faceau_gui.study.design.trials import joined, keeps_to_trials
+from faceau_gui.study.design.trials import keeps_to_trials, trial_stretches
 from faceau_gui.tools.accuracy.audit import audits_on, outside
 from faceau_gui.ui.coding.assistant import Assistant
 from faceau_gui.ui.coding.descriptions import describe, short_need
@@ -19,24 +18,13 @@ from faceau_gui.ui.coding.editor import Editor
 from faceau_gui.ui.state.session import Session
 from faceau_gui.ui.theme import Role, au_colour, colour, faded
 from faceau_gui.ui.timeline import headers, marks
-from faceau_gui.ui.timeline.dragging import GRIP, dragged, edge_at
+from faceau_gui.ui.timeline.dragging import GRIP, Drag, Edges, cursor_over, edge_at, gripped_edges
 from faceau_gui.ui.timeline.marks import LANE, SLIM_LANE, mark_rect
 from faceau_gui.ui.timeline.read_lanes import ReadLanes
 from faceau_gui.ui.timeline.rows import Row, Rows
 from faceau_gui.ui.timeline.strip import Strip, curve
 from faceau_gui.ui.timeline.viewport import HEADER, Scale, Viewport
 from faceau_gui.ui.widgets import smaller
-
-
-@dataclass
-class _Drag:
-    """With no target it selects. `edges` are the ones that move: 0 the onset, 1 the offset."""
-
-    x: float
-    frame: int
-    target: Span | Suggestion | None
-    edges: tuple[int, ...]
-    stretch: Stretch | None = None
 
 
 class Lanes(Strip):
@@ -52,7 +40,7 @@ class Lanes(Strip):
         super().__init__(session.position, session.selection, viewport)
         self._session, self._visibility = session, session.visibility
         self._assistant, self._editor = assistant, editor
-        self._drag: _Drag | None = None
+        self._drag: Drag[Span | Suggestion] | None = None
         self.rows = Rows(session, assistant, self)
         self._coverage: dict[int, tuple[object, float]] = {}  # with what it was worked out from
         self._read = ReadLanes()
@@ -83,7 +71,10 @@ class Lanes(Strip):
         lane, whole = self.position.lane(au), (0, self.viewport.frames - 1)
         trials = self.position.trials if keeps_to_trials(lane.study) else []
         if self._coverage.get(au, (None,))[0] != (key := (lane.spans, trials, whole)):
-            work, coded = joined(trials) or [whole], ((s.first, s.last) for s in lane.spans)
+            work, coded = (
+                trial_stretches(trials) or [whole],
+                ((s.first, s.last) for s in lane.spans),
+            )
             left = gaps(whole, sorted([*coded, *gaps(whole, work)]))
             self._coverage[au] = key, 1 - frame_count(left) / frame_count(work)
         return self._coverage[au][1]
@@ -150,7 +141,7 @@ class Lanes(Strip):
         for event in (event for event in together if scale.shows(event.first, event.last)):
             painter.drawRect(mark_rect(event, scale, self.top_of(event.au)).adjusted(-1, -1, 0, 0))
         painter.setPen(QPen(colour(Role.Text), 2.5 if together[1:] else 1.5))
-        if self._drag and self._drag.target and self._drag.stretch:
+        if self._drag and self._drag.item and self._drag.stretch:
             painter.drawRect(scale.rect(*self._drag.stretch, top + 2, LANE - 4))
         elif (item := self._assistant.here() or self._editor.event_here()) and scale.shows(
             item.first, item.last
@@ -171,9 +162,8 @@ class Lanes(Strip):
             return
         if event.button() == Qt.MouseButton.LeftButton:
             self.selection.clear()
-            if target and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-                edges = (0, 1)
-            self._drag = _Drag(position.x(), frame, target if edges else None, edges)
+            edges = gripped_edges(event, edges) if target else ()
+            self._drag = Drag(position.x(), frame, target if edges else None, edges)
         elif stretch := self.selection.stretch:
             is_whole = target and stretch[0] <= target.first and target.last <= stretch[1]
             if is_whole or not stretch[0] <= frame <= stretch[1]:
@@ -190,24 +180,17 @@ class Lanes(Strip):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         position, drag = event.position(), self._drag
         if drag is None:
-            on_edge = self._item_at(position)[1]
-            self.setCursor(Qt.CursorShape.SizeHorCursor if on_edge else Qt.CursorShape.ArrowCursor)
-        elif drag.stretch or abs(position.x() - drag.x) >= GRIP:
-            frame = self.frame_at(position.x())
-            if drag.target is None:
-                drag.stretch = (drag.frame, frame)
-                self.selection.set(*drag.stretch)
-            else:
-                by = round((position.x() - drag.x) / self.scale.pixels_per_frame)
-                drag.stretch = dragged(drag.target, drag.edges, by, self._session.playback.last)
-                frame = drag.stretch[drag.edges[0]]
+            self.setCursor(cursor_over(self._item_at(position)[1]))
+        elif (frame := drag.follow(self, position.x())) is not None:
+            if drag.item is None:
+                self.selection.set(drag.frame, frame)
             self._session.playback.go(frame)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         drag, self._drag = self._drag, None
-        if drag and drag.target and drag.stretch:
+        if drag and drag.item and drag.stretch:
             with self._session.reporting():
-                self._editor.move(drag.target, drag.stretch)
+                self._editor.move(drag.item, drag.stretch)
         self.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -216,10 +199,10 @@ class Lanes(Strip):
 
     def _drop_target(self) -> None:
         """A key pressed during a drag may have changed or removed what is being dragged."""
-        if self._drag and self._drag.target:
+        if self._drag and self._drag.item:
             self._drag = None
 
-    def _item_at(self, position: QPointF) -> tuple[Span | Suggestion | None, tuple[int, ...]]:
+    def _item_at(self, position: QPointF) -> tuple[Span | Suggestion | None, Edges]:
         """The event or suggestion under the mouse, and the edge that the mouse is on, if any."""
         row, scale, x = self.rows.at(position.y()), self.scale, position.x()
         if row is None or row.partner or self.position.track is None or x < HEADER:

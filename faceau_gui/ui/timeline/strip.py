@@ -6,7 +6,7 @@ from PySide6.QtCore import QByteArray, QDataStream, QEvent, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QPixmap, QWheelEvent
 
 from faceau_gui.facs.spans import gaps
-from faceau_gui.study.design.trials import joined, keeps_to_trials
+from faceau_gui.study.design.trials import keeps_to_trials, trial_stretches
 from faceau_gui.tools.accuracy.audit import audits_on
 from faceau_gui.ui.state.position import Position
 from faceau_gui.ui.state.selection import Selection
@@ -90,7 +90,7 @@ class Strip(Tipped):
 
     def _dim_outside_trials(self, painter: QPainter, scale: Scale) -> None:
         if self.position.trials and keeps_to_trials(self.position.study):
-            rest = gaps((0, self.viewport.frames - 1), joined(self.position.trials))
+            rest = gaps((0, self.viewport.frames - 1), trial_stretches(self.position.trials))
             areas = [scale.rect(*gap, 0, self.height()) for gap in rest if scale.shows(*gap)]
             fill(painter, areas, faded(colour(Role.Mid), 0.55))
 

@@ -1,17 +1,16 @@
 """The lane of trials, in which they are drawn, picked and resized."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
-from faceau_gui.facs.spans import Stretch
 from faceau_gui.store.records import Trial
 from faceau_gui.study.design.trials import keeps_to_trials, save_trial, trial_labels
 from faceau_gui.ui.coding.descriptions import frame_range
 from faceau_gui.ui.state.session import Session
 from faceau_gui.ui.theme import Role, colour, faded
-from faceau_gui.ui.timeline.dragging import GRIP, dragged, edge_at
+from faceau_gui.ui.timeline.dragging import GRIP, Drag, Edges, cursor_over, edge_at, gripped_edges
 from faceau_gui.ui.timeline.headers import MIDDLE, draw_rule, draw_title
 from faceau_gui.ui.timeline.marks import LANE
 from faceau_gui.ui.timeline.strip import Strip
@@ -20,16 +19,6 @@ from faceau_gui.ui.timeline.viewport import HEADER, Scale, Viewport
 from faceau_gui.ui.widgets import draw_elided, smaller
 
 _MOST_TIERS = 3
-
-
-@dataclass
-class _Drag:
-    """With no trial it draws a new one."""
-
-    x: float
-    trial: Trial | None
-    edges: tuple[int, ...]
-    stretch: Stretch | None = None
 
 
 class TrialLane(Strip):
@@ -41,7 +30,7 @@ class TrialLane(Strip):
         self.wanted = False
         self._tiers: dict[Trial, int] = {}
         self._hues: dict[str, float] = {}  # by condition
-        self._drag: _Drag | None = None
+        self._drag: Drag[Trial] | None = None
         viewport.changed.connect(self.redraw)
         for signal in (session.position.track_opened, session.position.media_changed):
             signal.connect(self._reload)
@@ -80,7 +69,7 @@ class TrialLane(Strip):
 
     def draw_live(self, painter: QPainter, scale: Scale) -> None:
         if self._drag and self._drag.stretch:
-            top = LANE * self._tiers.get(self._drag.trial, 0) if self._drag.trial else 0
+            top = LANE * self._tiers.get(self._drag.item, 0) if self._drag.item else 0
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.setPen(QPen(colour(Role.Text), 1.5))
             painter.drawRect(scale.rect(*self._drag.stretch, top + 2, LANE - 5))
@@ -93,36 +82,26 @@ class TrialLane(Strip):
         frame = self.frame_at(x)
         if trial:
             self._work.pick(trial, min(max(frame, trial.first), trial.last))
-            if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-                edges = (0, 1)
+            edges = gripped_edges(event, edges)
         else:
             self.position.playback.go(frame)
         if event.button() == Qt.MouseButton.LeftButton and self._editable and (edges or not trial):
-            self._drag = _Drag(x, trial, edges)
+            self._drag = Drag(x, frame, trial, edges)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        x, drag = event.position().x(), self._drag
+        position, drag = event.position(), self._drag
         if drag is None:
-            on_edge = self._editable and self.trial_at(event.position())[1]
-            self.setCursor(Qt.CursorShape.SizeHorCursor if on_edge else Qt.CursorShape.ArrowCursor)
-        elif drag.stretch or abs(x - drag.x) >= GRIP:
-            frame = self.frame_at(x)
-            if drag.trial:
-                by = round((x - drag.x) / self.scale.pixels_per_frame)
-                drag.stretch = dragged(drag.trial, drag.edges, by, self.position.playback.last)
-                frame = drag.stretch[drag.edges[0]]
-            else:
-                start = self.frame_at(drag.x)
-                drag.stretch = min(start, frame), max(start, frame)
+            self.setCursor(cursor_over(self.trial_at(position)[1] if self._editable else ()))
+        elif (frame := drag.follow(self, position.x())) is not None and drag.stretch:
             self.selection.set(*drag.stretch)
             self.position.playback.go(frame)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         drag, self._drag = self._drag, None
         with self._session.reporting():
-            if drag and drag.stretch and drag.trial:
+            if drag and drag.stretch and drag.item:
                 first, last = drag.stretch
-                save_trial(self.position.study, replace(drag.trial, first=first, last=last))
+                save_trial(self.position.study, replace(drag.item, first=first, last=last))
             elif drag and drag.stretch:
                 self._work.add(drag.stretch)
         self.update()
@@ -133,7 +112,7 @@ class TrialLane(Strip):
             if self._editable:
                 self._work.edit()
 
-    def trial_at(self, position: QPointF) -> tuple[Trial | None, tuple[int, ...]]:
+    def trial_at(self, position: QPointF) -> tuple[Trial | None, Edges]:
         """The trial under the mouse, and the edge that the mouse is on, if any."""
         areas = {
             trial: self._area(trial)

@@ -7,8 +7,8 @@ from faceau_gui.formats.report import Plot
 from faceau_gui.progress import silent
 from faceau_gui.store.records import Coder
 from faceau_gui.study.design.definitions import define
-from faceau_gui.tools.results.report import write_report
-from faceau_gui.tools.results.report_results import estimates_section, results_section
+from faceau_gui.tools.results.report.page import write_report
+from faceau_gui.tools.results.report.results_section import estimates_section, results_section
 from tests.result_studies import add_trials, audited_study, draw, timed_study
 
 

@@ -10,8 +10,8 @@ from faceau_gui.store.records import Audit, Change, Trial
 from faceau_gui.study.design.definitions import define
 from faceau_gui.study.design.trials import keep_to_trials
 from faceau_gui.tools.accuracy.audit import clips_in_turn, draw_audit, release_audit
-from faceau_gui.tools.results import estimates
-from faceau_gui.tools.results.estimate_text import compare
+from faceau_gui.tools.results.estimates import row_estimates
+from faceau_gui.tools.results.estimates.comparison import compare
 from tests.simulated_audits import (
     EVENTS,
     MODELS,
@@ -159,7 +159,7 @@ def test_footage_that_was_added_later_needs_a_draw_of_its_own(study, truth):
     audit(study, truth, 40)
     study.alter("Add", replace(media, removed=True), removed=False)
     old, new = estimated(study, model_of(truth), "media")
-    assert old.interval and new.why_not == estimates.OUT_OF_REACH
+    assert old.interval and new.why_not == row_estimates.OUT_OF_REACH
     audit(study, truth, 60, seed=1)
     (whole,) = estimated(study, model_of({}))
     # Two thirds of the clips are now of the first video, and must not pull the share its way.
@@ -175,7 +175,7 @@ def test_unscorable_time_is_left_out_and_definitions_are_estimated(study, truth)
     define(study, "Serious", "not 12")
     (found,) = estimated(study, model_of(truth), code="Serious")
     assert found.interval.value == pytest.approx(1 - truth[first.uuid].mean())
-    assert estimated(study, model_of(truth), "media")[1].why_not == estimates.UNSCORABLE
+    assert estimated(study, model_of(truth), "media")[1].why_not == row_estimates.UNSCORABLE
 
 
 def test_conditions_are_compared_and_more_clips_give_the_precision(study, truth):

@@ -48,7 +48,7 @@ def test_only_differences_beyond_the_tolerance_are_listed(study):
 def test_within_the_tolerance_the_primary_coders_version_stands(study, primary, text):
     code(study, "Ann", ANN)
     code(study, "Bob", BOB)
-    final.name_primary(study, primary and pair(study)[primary])
+    final.name_primaries(study, {None: primary and pair(study)[primary]})
     assert survey(study, pair(study), TWO_FRAMES, details=False)[1] == 2
     adopt_agreed(study, pair(study), TWO_FRAMES)
     assert read(study, "Consensus") == f"{text[:12]}.......0000.{text[24:]}"
@@ -65,7 +65,7 @@ def test_adding_agreed_frames_costs_the_final_data_no_detail(study):
         lane = code(study, name, "0111")
         event = replace(lane.events[0], side=details[0], intensity=details[1], apex=details[2])
         lane.save("Details", [lane.spans[0], event])
-    final.name_primary(study, pair(study)[0])
+    final.name_primaries(study, {None: pair(study)[0]})
     adopt_agreed(study, pair(study))
     event = final.final_spans(study, lane.track)[1]
     assert (event.side, event.intensity, event.apex) == ("L", "B", 2)
@@ -80,7 +80,7 @@ def test_a_disputed_mask_is_one_item_and_its_aus_wait_for_it(study, choice, then
     adopt_agreed(study, pair(study))
     decide(study, disagreements(study, pair(study))[0], pair(study)[choice])
     assert listed(study) == then
-    final.name_primary(study, pair(study)[0])
+    final.name_primaries(study, {None: pair(study)[0]})
     states = {span.state for span in final.final_spans(study, lane.track) if span.au == 4}
     assert (State.UNSCORABLE in states) == (choice == 0)
 
@@ -115,7 +115,7 @@ def test_any_two_codings_can_be_settled_into_whole_final_data(study, seed):
         for score in rng.choice(["4", "12B", "L12C", "R12", "25", "50", "72"], 9):
             passes.enter_score(study, track, coder, parse(score), stretch(), Origin.BLIND)
         passes.review(study, track, coder, aus, (0, frames - 1))
-    final.name_primary(study, pair(study)[1])
+    final.name_primaries(study, {None: pair(study)[1]})
     before = data()
     adopt_agreed(study, pair(study), TWO_FRAMES)
     assert (data() == before).all()
@@ -140,7 +140,7 @@ def test_a_mask_that_is_coded_after_adding_agreed_frames_counts(study, masked_be
     for name in ("Bob", "Ann"):
         hidden = code(study, name, "1" if masked_before else ".", au=73)
         code(study, name, ".000000110", origin=Origin.REVIEW)
-    final.name_primary(study, pair(study)[0])
+    final.name_primaries(study, {None: pair(study)[0]})
     adopt_agreed(study, pair(study))
     assert "3 frames where no face" in omissions(study, [track], FINAL)[0]
     hidden.mark((4, 7), State.PRESENT)

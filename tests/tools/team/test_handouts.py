@@ -9,7 +9,7 @@ from faceau_gui.media.index import MediaIndex
 from faceau_gui.store.records import Assignment, Change, Conflict, MachineTrack, Media, Setting
 from faceau_gui.study import events
 from faceau_gui.study.coders import choose_coder, must_ask_who, require_coder
-from faceau_gui.study.final import name_primary, named_primary
+from faceau_gui.study.final import name_primaries, named_primary
 from faceau_gui.study.media.adding import AddOptions, Source, add_sources
 from faceau_gui.study.model_choices import Starter, choose_encoder, start_from
 from faceau_gui.study.project import Study
@@ -41,7 +41,7 @@ def lead(copies):
     clear(code(lead, "Lead", "0000000110", au=6), (0, 9))
     lead.commit("Import", [Change(None, MachineTrack(lead.tracks[0].uuid, "x", "tool-out", {}))])
     start_from(lead, Starter.of("pilot", b"weights"))
-    name_primary(lead, require_coder(lead, "Lead"))
+    name_primaries(lead, {None: require_coder(lead, "Lead")})
     copies.assign("Bob", blind=True)
     return lead
 
@@ -100,7 +100,7 @@ def test_a_whole_handout_opens_as_its_coder_and_leaves_the_leads_settings_alone(
     ann = copies.hand_out("ann", "Ann")
     assert choose_coder(ann).name == "Ann" and not must_ask_who(ann)
     assert read(ann, "Lead") == "0011100000" and ann.all(Setting) == lead.all(Setting)
-    name_primary(ann, require_coder(ann, "Ann")), choose_encoder(ann, "paper")
+    name_primaries(ann, {None: require_coder(ann, "Ann")}), choose_encoder(ann, "paper")
     assert "names Ann as a primary coder" in copies.merge("lead", "ann").notes[0]
     assert named_primary(lead).name == "Lead" and lead.faces.cache.encoder != "paper"
 

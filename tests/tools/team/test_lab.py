@@ -7,7 +7,7 @@ import pytest
 from faceau_gui.facs.spans import Origin, State
 from faceau_gui.study.coders import CONSENSUS
 from faceau_gui.study.snapshot import Snapshot
-from faceau_gui.tools.results.report_tables import working_seconds
+from faceau_gui.tools.results.report.counts import working_seconds
 from faceau_gui.tools.team import adjudication, assignments
 from faceau_gui.tools.team.reliability import reliability
 from tests.lab_studies import code, pair, read

@@ -6,7 +6,7 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Origin, State
 from faceau_gui.store.records import Assignment, Coder, Conflict
 from faceau_gui.study.coders import choose_coder, must_ask_who, rename_coder, require_coder
-from faceau_gui.study.final import name_primary, named_primary
+from faceau_gui.study.final import name_primaries, named_primary
 from faceau_gui.tools.team.conflicts import settle
 from faceau_gui.tools.team.joining import codes_to_keep, join_coders, keep_codes
 from faceau_gui.tools.team.merge_steps.coder_matching import WhoCoded
@@ -128,7 +128,7 @@ def test_a_new_name_reaches_other_copies(copies):
 def test_joined_coders_keep_every_code_role_and_later_work(copies):
     lead = copies["lead"]
     code(lead, "Bob", "11..BB...."), code(lead, "Robert", "....CC..00")
-    name_primary(lead, copies.assign("Bob"))
+    name_primaries(lead, {None: copies.assign("Bob")})
     bob = copies.hand_out("bob", "Bob")
     join_coders(lead, *pair(lead, "Bob", "Robert"))
     assert read(lead, "Robert") == "11..CC..00" and named_primary(lead).name == "Robert"

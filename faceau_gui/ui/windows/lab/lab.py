@@ -106,7 +106,7 @@ class Lab:
         self.window.adjudication.adopt_agreed()
 
     def choose_report(self) -> None:
-        from faceau_gui.tools.results.report import report_path
+        from faceau_gui.tools.results.report.page import report_path
 
         start = report_path(self._session.study.path)
         if path := ask_save_name(self._main, "Write the report", start, "Web pages (*.html)"):

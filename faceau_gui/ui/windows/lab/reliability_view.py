@@ -10,7 +10,7 @@ from faceau_gui.errors import NotHere
 from faceau_gui.progress import Progress
 from faceau_gui.study.project import Study
 from faceau_gui.tools.results.reliability_table import write_reliability
-from faceau_gui.tools.results.report import write_report
+from faceau_gui.tools.results.report.page import write_report
 from faceau_gui.tools.team import reliability_text as text
 from faceau_gui.tools.team.reliability import BREAKDOWNS, Facts, reliability
 from faceau_gui.ui.dialogs.saving import ask_save_name

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 from faceau_gui.errors import FaceauError
 from faceau_gui.progress import Progress
 from faceau_gui.study.project import Study
-from faceau_gui.tools.results.comparison_tables import estimate_columns, estimate_sheets
-from faceau_gui.tools.results.estimate_text import PRECISION, Comparison, compare
-from faceau_gui.tools.results.estimates import require_audit
+from faceau_gui.tools.results.estimates.comparison import PRECISION, Comparison, compare
+from faceau_gui.tools.results.estimates.row_estimates import require_audit
+from faceau_gui.tools.results.estimates.tables import estimate_columns, estimate_sheets
 from faceau_gui.tools.results.rows import has_trials
 from faceau_gui.tools.results.tidy import write_columns
 from faceau_gui.ui.state.session import Session

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.facs.labels import ABSENT, PRESENT
+from faceau_gui.facs.labels import ABSENT, PRESENT, Mask
 from faceau_gui.facs.spans import Span, Stretch
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Audit, Track
@@ -18,9 +18,9 @@ from faceau_gui.study.snapshot import Snapshot, covered, frames_of
 from faceau_gui.suggest.suggestions import Suggestions
 from faceau_gui.tools.accuracy.audit import audits_on
 from faceau_gui.tools.accuracy.audit_draws import Draw, draws
-from faceau_gui.tools.results.estimate_model import cross_fitted
-from faceau_gui.tools.results.estimate_sample import Coded, Mask, Reading, Sample, blind_readings
-from faceau_gui.tools.results.estimate_statistics import (
+from faceau_gui.tools.results.estimates.audit_sample import Coded, Reading, Sample, blind_readings
+from faceau_gui.tools.results.estimates.cross_fitting import cross_fitted
+from faceau_gui.tools.results.estimates.statistics import (
     FEWEST_CLIPS,
     Clips,
     Interval,

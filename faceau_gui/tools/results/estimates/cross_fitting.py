@@ -10,14 +10,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from faceau_gui.facs.labels import runs
+from faceau_gui.facs.labels import Mask, runs
 from faceau_gui.progress import Progress
 from faceau_gui.study.snapshot import Snapshot, TrackSnapshot, covered, frames_of
 from faceau_gui.suggest.suggestions import Suggestions
 from faceau_gui.suggest.training import Trainer
 from faceau_gui.tools.accuracy.audit_draws import Draw
 from faceau_gui.tools.accuracy.evaluation import hiding
-from faceau_gui.tools.results.estimate_sample import Mask
 
 _FOLDS = 3
 _TURN_SECONDS = 20  # long beside a clip, so that few clips lie in two folds

@@ -13,14 +13,14 @@ from faceau_gui.progress import Progress, silent
 from faceau_gui.study.names import counted, listing
 from faceau_gui.study.project import Study
 from faceau_gui.suggest.suggestions import Suggestions
-from faceau_gui.tools.results.estimate_statistics import FEWEST_CLIPS, Interval
-from faceau_gui.tools.results.estimates import (
+from faceau_gui.tools.results.estimates.row_estimates import (
     OUT_OF_REACH,
     TOO_FEW,
     Estimate,
     Estimates,
     estimate_rows,
 )
+from faceau_gui.tools.results.estimates.statistics import FEWEST_CLIPS, Interval
 from faceau_gui.tools.results.result_codes import ResultCodes
 from faceau_gui.tools.results.rows import Part, Row, has_trials, require_trials, rows_of
 

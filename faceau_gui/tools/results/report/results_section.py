@@ -46,9 +46,9 @@ def estimates_section(study: Study, progress: Progress) -> Iterator[Part]:
     from faceau_gui.analysis.batch import is_finished
     from faceau_gui.suggest.batch import saved_suggestions
     from faceau_gui.suggest.training import Trainer
-    from faceau_gui.tools.results.comparison_tables import estimate_sheets
-    from faceau_gui.tools.results.estimate_text import METHOD, compare
-    from faceau_gui.tools.results.estimates import require_audit
+    from faceau_gui.tools.results.estimates.comparison import METHOD, compare
+    from faceau_gui.tools.results.estimates.row_estimates import require_audit
+    from faceau_gui.tools.results.estimates.tables import estimate_sheets
 
     try:
         require_audit(study)

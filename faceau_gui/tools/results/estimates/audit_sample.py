@@ -11,19 +11,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from faceau_gui.facs.labels import UNKNOWN, runs
+from faceau_gui.facs.labels import UNKNOWN, Mask, runs
 from faceau_gui.facs.masking import as_read
 from faceau_gui.facs.spans import Span
 from faceau_gui.store.records import Audit
 from faceau_gui.study.snapshot import frames_of, uncoded
 from faceau_gui.tools.accuracy.audit import helped_coders, in_clip
 from faceau_gui.tools.accuracy.audit_draws import Clip, Draw
-from faceau_gui.tools.results.estimate_statistics import Values
+from faceau_gui.tools.results.estimates.statistics import Values
 from faceau_gui.tools.results.result_codes import Code, TrackCodes, aus_of
-
-Mask = NDArray[np.bool_]
 
 # Passing over an unfinished clip is worth it for this many finished ones after it.
 _GAP_COST = 4

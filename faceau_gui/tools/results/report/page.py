@@ -23,9 +23,9 @@ from faceau_gui.study.snapshot import Snapshot
 from faceau_gui.tools.explore.dependency_chart import DependencyRequest
 from faceau_gui.tools.explore.pattern_charts import combination_chart, onset_chart
 from faceau_gui.tools.explore.scope import Filter, Scope
-from faceau_gui.tools.results import report_tables as tables
-from faceau_gui.tools.results.report_reliability import reliability_section
-from faceau_gui.tools.results.report_results import estimates_section, results_section
+from faceau_gui.tools.results.report import counts
+from faceau_gui.tools.results.report.reliability_section import reliability_section
+from faceau_gui.tools.results.report.results_section import estimates_section, results_section
 from faceau_gui.tools.results.rows import has_trials
 from faceau_gui.tools.team.adjudication import USUAL_TOLERANCE
 from faceau_gui.tools.team.assignments import coding_progress, progress_sheet
@@ -57,14 +57,14 @@ def write_report(
     sections: dict[str, Sequence[Part]] = {
         "Methods": list(_methods(study, scope)),
         "Coverage": [
-            tables.coverage_sheet(study, scope),
+            counts.coverage_sheet(study, scope),
             _progress(study, progress),
         ],
         "Reliability": reliability_section(study, tolerance, assisted, progress),
-        "Action units": tables.occurrence_sheets(study, scope, progress) if coded else nothing,
+        "Action units": counts.occurrence_sheets(study, scope, progress) if coded else nothing,
         "Trials and results": list(results_section(study, progress)),
         "Estimates": list(estimates_section(study, progress)),
-        "Origin and time": [tables.origin_sheet(study), tables.time_sheet(study)]
+        "Origin and time": [counts.origin_sheet(study), counts.time_sheet(study)]
         if coded
         else nothing,
         "The model": _model(study, progress),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from faceau_gui.formats.report import TextTable
-from faceau_gui.tools.results.estimate_text import HEADER, Comparison
+from faceau_gui.tools.results.estimates.comparison import HEADER, Comparison
 from faceau_gui.tools.results.tidy import Columns
 
 

@@ -1,0 +1,1 @@
+"""The study's report, which `page` puts together from its sections."""
