@@ -76,6 +76,11 @@ class Outcome:
     def scorable(self) -> NDArray[np.bool_]:
         return self.present | (self.values == ABSENT)
 
+    @property
+    def valued(self) -> NDArray[np.bool_]:
+        """Where the level is known, 0 included."""
+        return (self.level > 0) | (self.values == ABSENT)
+
     def spans(self, like: Span, *, stills: bool = False) -> list[Span]:
         """As a lane, with the track, coder, AU and origin of `like`."""
         return Cells(self.values, np.zeros(len(self.values), "U1")).spans(like, stills=stills)

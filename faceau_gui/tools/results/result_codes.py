@@ -50,12 +50,14 @@ class TrackCodes:
 
     def outcome(self, code: Code) -> Outcome:
         if isinstance(code, Formula):
-            return code.read(self._read)
-        return Outcome.of_cells(self._read(code, ""))
+            return code.read(self.cells)
+        return Outcome.of_cells(self.cells(code, ""))
 
-    def partly_known(self, formula: Formula) -> NDArray[np.bool_]:
-        """The frames on which at least one of its AUs can be scored."""
-        return np.logical_or.reduce([self.outcome(au).scorable for au in formula.aus])
+    def coverage(self, formula: Formula) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """The frames on which all of its AUs can be scored, and those on which only some can."""
+        scorable = np.array([self.outcome(au).scorable for au in formula.aus])
+        whole = scorable.all(0)
+        return whole, scorable.any(0) & ~whole
 
     def events(self, code: Code, outcome: Outcome) -> list[list[Stretch]]:
         """In lists within which none overlap: a left and a right event are two."""
@@ -67,7 +69,7 @@ class TrackCodes:
                 sides[span.side].append((span.first, span.last))
         return list(map(sorted, sides.values()))
 
-    def _read(self, au: int, side: str) -> NDArray[np.int8]:
+    def cells(self, au: int, side: str) -> NDArray[np.int8]:
         if (au, side) not in self._cells:
             self._cells[au, side] = cells_on_side(self._lanes[au], side, self._frames)
         return self._cells[au, side]

@@ -15,6 +15,7 @@ from faceau_gui.study.design.trials import keeps_to_trials
 from faceau_gui.study.names import counted, listing
 from faceau_gui.study.project import Study
 from faceau_gui.suggest.suggestions import Suggestions
+from faceau_gui.tools.results.counted_frames import CountedFrames
 from faceau_gui.tools.results.result_codes import Code, ResultCodes, TrackCodes, is_score
 from faceau_gui.tools.results.rows import (
     KEYS,
@@ -35,7 +36,7 @@ from faceau_gui.tools.results.tidy import Column, Columns
 Model = Callable[[Study, Progress], tuple[Suggestions, list[str]]]
 """Gives the suggestions, and what could not be analysed. It is slow, and so is called last."""
 
-_FEW_UNDECIDED = 0.02
+_LITTLE_LEFT_OUT = 0.02
 ESTIMATES = ("share_estimate", "share_low", "share_high")
 MEASURES = {
     "seconds_scorable": "Time that is coded present or absent",
@@ -148,6 +149,7 @@ def _tallies(
         for part in row.parts:
             trials[part.track] += [(number, part.first, part.last)] * bool(part.trial)
     tallies = {name: Tally.of_nothing(len(rows)) for name in read.codes}
+    counting = CountedFrames(study, read)
     for done, (track, spans) in enumerate(read.spans.items()):
         progress("Counting", done, len(read.spans))
         if not spans:
@@ -158,12 +160,12 @@ def _tallies(
         durations = np.diff(edges)
         for name, code in read.codes.items():
             if codes.has_any(code):
-                tally, outcome = tallies[name], codes.outcome(code)
-                tally.add_frames(pieces, outcome, durations)
+                tally, frames = tallies[name], counting.of(track, codes, code)
+                tally.add_frames(pieces, frames, durations)
                 if isinstance(code, Formula):
-                    undecided = durations * (codes.partly_known(code) & ~outcome.scorable)
-                    np.add.at(tally.undecided, pieces.rows, pieces.total(undecided))
-                sides = codes.events(code, outcome)
+                    left_out = np.logical_or(*codes.coverage(code)) & ~frames.outcome.scorable
+                    np.add.at(tally.left_out, pieces.rows, pieces.total(durations * left_out))
+                sides = codes.events(code, frames.outcome)
                 for events in sides:
                     tally.add_events(pieces, events, edges)
                 if trials[track] and not media.stills:
@@ -179,7 +181,6 @@ def _figures(tally: Tally, code: Code, stills: np.ndarray) -> dict[str, Numbers]
         return np.where(where, values, np.nan)
 
     scored = tally.scorable > 0
-    valued = tally.graded_frames + tally.absent_frames
     return {
         "seconds_scorable": given(tally.scorable, (tally.coded > 0) & ~stills),
         "seconds_present": given(tally.present, scored & ~stills),
@@ -194,7 +195,7 @@ def _figures(tally: Tally, code: Code, stills: np.ndarray) -> dict[str, Numbers]
             (tally.graded_frames > 0) | (is_score(code) & scored & (tally.present == 0)),
         ),
         "latency": ratio(tally.latency_sum, tally.latencies),
-        "mean_score": ratio(tally.level_sum, valued * is_score(code)),
+        "mean_score": ratio(tally.value_sum, tally.valued_frames * is_score(code)),
         "pictures_scorable": given(tally.scorable, (tally.coded > 0) & stills),
     }
 
@@ -212,15 +213,14 @@ def _cautions(read: ResultCodes, tallies: Mapping[str, Tally]) -> Iterator[str]:
             " Mark what was looked at as reviewed, or import with `--rest absent`."
         )
     for name, tally in tallies.items():
-        undecided, decided = tally.undecided.sum(), tally.scorable.sum()
-        if undecided > _FEW_UNDECIDED * decided:
+        left_out, scorable = tally.left_out.sum(), tally.scorable.sum()
+        if left_out > _LITTLE_LEFT_OUT * scorable:
             yield (
-                f"{name} is unknown for {undecided / (undecided + decided):.0%} of the time in"
-                " which any of its AUs is coded. That time is left out, which can bias its share:"
-                " code all of its AUs there."
+                f"{name} leaves out {left_out / (left_out + scorable):.0%} of the time in which any"
+                " of its AUs is coded, as another AU or a grade is missing there."
             )
         if is_score(read.codes[name]) and (frames := int(tally.ungraded_frames.sum())):
             yield (
                 f"{name} is above 0 but has no value on {counted(frames, 'frame')}, where an AU is"
-                " not graded or not coded. Its means and maximum leave them out."
+                " not graded or not coded. Its means and maximum leave those events out."
             )

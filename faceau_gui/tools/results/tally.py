@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from faceau_gui.facs.formulas import Outcome
 from faceau_gui.facs.labels import ABSENT, UNKNOWN
 from faceau_gui.facs.spans import Stretch
+from faceau_gui.tools.results.counted_frames import Counted
 
 Numbers = NDArray[np.float64]
 Piece = tuple[int, int, int]
@@ -38,13 +38,14 @@ class Tally:
     coded: Numbers
     scorable: Numbers
     present: Numbers
-    undecided: Numbers  # of a definition: unknown, though some of its AUs are known
+    left_out: Numbers  # of a definition: not counted, though some of its AUs are known
     unopposed: Numbers  # present, on a track that has unknown frames and no absent one
     events: Numbers
     event_time: Numbers  # more than `present` where a left and a right event overlap
     graded_frames: Numbers
     ungraded_frames: Numbers
-    absent_frames: Numbers
+    valued_frames: Numbers
+    value_sum: Numbers
     level_sum: Numbers
     strongest: Numbers
     latency_sum: Numbers
@@ -54,14 +55,16 @@ class Tally:
     def of_nothing(cls, rows: int) -> "Tally":
         return cls(*np.zeros((len(fields(cls)), rows)))
 
-    def add_frames(self, pieces: Pieces, outcome: Outcome, durations: Numbers) -> None:
+    def add_frames(self, pieces: Pieces, counted: Counted, durations: Numbers) -> None:
+        outcome, valued = counted
         for totals, values in (
             (self.coded, durations * (outcome.values != UNKNOWN)),
             (self.scorable, durations * outcome.scorable),
             (self.present, durations * outcome.present),
             (self.graded_frames, outcome.level > 0),
             (self.ungraded_frames, outcome.present & (outcome.level == 0)),
-            (self.absent_frames, outcome.values == ABSENT),
+            (self.valued_frames, valued),
+            (self.value_sum, outcome.level * valued),
             (self.level_sum, outcome.level),
         ):
             np.add.at(totals, pieces.rows, pieces.total(values))

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from natsort import natsorted, ns
@@ -11,13 +11,13 @@ from natsort import natsorted, ns
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import is_au
 from faceau_gui.facs.dependencies import ratio
-from faceau_gui.facs.formulas import Formula, Outcome
-from faceau_gui.facs.labels import ABSENT
+from faceau_gui.facs.formulas import Formula
 from faceau_gui.imports import ONE_IMPORT_AT_A_TIME
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Track, Trial
 from faceau_gui.study.design.trials import trials_by_media
 from faceau_gui.study.project import Study
+from faceau_gui.tools.results.counted_frames import Counted, CountedFrames
 from faceau_gui.tools.results.result_codes import Code, ResultCodes, TrackCodes, is_score
 from faceau_gui.tools.results.rows import (
     frame_edges,
@@ -121,11 +121,13 @@ def time_course(
     steps = _steps(options, trials, edges)
     # By group and condition, and then by subject: codes × (amount, known time) × steps.
     sums: dict[tuple[str | None, str], dict[str, Numbers]] = defaultdict(dict)
+    counting = CountedFrames(study, replace(read, codes=chosen))
     for done, track in enumerate(tracks):
         progress("Following the trials", done, len(tracks))
         group = study.subject_of(track).group if options.by_group else None
         own = TrackCodes(read.spans[track], study.media_of(track).frame_count)
-        for condition, found in _sums(own, chosen, trials[track], edges[track], steps).items():
+        amounts = [_amounts(counting.of(track, own, code), code) for code in chosen.values()]
+        for condition, found in _sums(amounts, trials[track], edges[track], steps).items():
             subjects = sums[group, condition]
             subjects[track.subject] = subjects.get(track.subject, 0) + found
     order = natsorted(sums, key=lambda line: (line[0] or "", line[1]), alg=ns.IGNORECASE)
@@ -178,8 +180,7 @@ def _steps(
 
 
 def _sums(
-    own: TrackCodes,
-    codes: Mapping[str, Code],
+    amounts: Sequence[tuple[np.ndarray, np.ndarray]],
     trials: Sequence[Trial],
     edges: Numbers,
     steps: Numbers,
@@ -189,9 +190,9 @@ def _sums(
     moments = np.minimum(starts[:, None] + steps, ends[:, None])
     conditions = np.array([trial.condition for trial in trials], object)
     members = {name: conditions == name for name in dict.fromkeys(conditions)}
-    found = {name: np.zeros((len(codes), 2, len(steps) - 1)) for name in members}
-    for number, code in enumerate(codes.values()):
-        for kind, values in enumerate(_amounts(own.outcome(code), code)):
+    found = {name: np.zeros((len(amounts), 2, len(steps) - 1)) for name in members}
+    for number, own in enumerate(amounts):
+        for kind, values in enumerate(own):
             running = np.r_[0, np.cumsum(values * np.diff(edges))]
             within = np.diff(np.interp(moments, edges, running))
             within[within < _ROUNDING] = 0
@@ -200,10 +201,11 @@ def _sums(
     return found
 
 
-def _amounts(outcome: Outcome, code: Code) -> tuple[np.ndarray, np.ndarray]:
+def _amounts(counted: Counted, code: Code) -> tuple[np.ndarray, np.ndarray]:
     """What is averaged on each frame, and whether it is known."""
+    outcome, valued = counted
     if is_score(code):
-        return outcome.level, (outcome.level > 0) | (outcome.values == ABSENT)
+        return outcome.level * valued, valued
     return outcome.present, outcome.scorable
 
 

@@ -95,13 +95,13 @@ def test_definitions_scores_and_other_lanes(study):
     define(study, "quiet", 'duchenne without "own talk"')
     define(study, "total", "sum(6, 12)")
     assert figures(study, "study", "Duchenne") == [
-        [0.9, 0.5, 5 / 9, 2, 120 / 0.9, 0.25, 7 / 4, 2, _]
+        [0.8, 0.5, 5 / 8, 2, 120 / 0.8, 0.25, 7 / 4, 2, _]
     ]
     assert figures(study, "study", "quiet", ["seconds_present"]) == [[0.3]]
     assert figures(study, "study", "Own talk", ["share"]) == [[0.2]]
     wanted = ["share", "mean_intensity", "max_intensity", "mean_score"]
-    assert figures(study, "study", "total", wanted) == [[6 / 9, 4, 5, 16 / 7]]
-    assert any("no value on 2 frames" in text for text in summarise(study).warnings)
+    assert figures(study, "study", "total", wanted) == [[5 / 8, 4, 5, 16 / 7]]
+    assert any("no value on 1 frame" in text for text in summarise(study).warnings)
 
 
 def test_a_named_coders_codes_are_masked_as_the_final_data_is(study):

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from faceau_gui.facs.labels import UNKNOWN, Mask, runs
+from faceau_gui.facs.formulas import Formula
+from faceau_gui.facs.labels import UNSCORABLE, Mask, runs
 from faceau_gui.facs.masking import as_read
 from faceau_gui.facs.spans import Span
 from faceau_gui.store.records import Audit
@@ -44,11 +45,14 @@ class Reading:
         self._spans, self._codes = spans, TrackCodes(spans, frames)
 
     def of(self, code: Code) -> Coded:
+        """A definition needs all its AUs, or a clip would be finished by what it shows."""
         outcome = self._codes.outcome(code)
-        left = outcome.values == UNKNOWN
+        whole = self._codes.coverage(code)[0] if isinstance(code, Formula) else outcome.scorable
+        left = ~whole & (outcome.values != UNSCORABLE)
         if self._spans and left.any():  # speech leaves frames unknown for good
             left &= uncoded(self._spans, aus_of(code), ~left).any(1)
-        return Coded(outcome.present, outcome.scorable, left)
+        ungraded = whole & ~outcome.scorable
+        return Coded(outcome.present & whole, outcome.scorable & whole, left | ungraded)
 
 
 def blind_readings(audit: Audit, data: Sequence[Span], everyone: Sequence[Span]) -> list[Reading]:

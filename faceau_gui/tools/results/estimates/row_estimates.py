@@ -137,7 +137,8 @@ def _no_estimate(found: Estimates) -> str:
     return (
         f"{reason}: code the {counted(found.waiting[code], 'clip')} that `faceau audit` lists as"
         " left, in its order. A clip is finished when each frame is coded, present or absent, so"
-        " import a list of events with `--rest absent`"
+        " import a list of events with `--rest absent`. A definition needs all its AUs, with"
+        " any grades that it asks for"
     )
 
 

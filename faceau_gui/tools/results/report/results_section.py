@@ -29,7 +29,8 @@ def results_section(study: Study, progress: Progress) -> Iterator[Part]:
     if defined := definitions(study):
         rows = [[each.name, shown_expression(study, each)] for each in defined]
         note = (
-            "Each is worked out frame by frame, and is unknown where its AUs leave it open."
+            "Each is worked out frame by frame, and counts where all its AUs are coded, or wherever"
+            " it is known if one of them was coded only where it matters."
             " “+” means at once, a letter is the least intensity, and a score takes A–E as 1–5."
         )
         yield TextTable("Combinations and scores", ["Name", "Meaning"], rows, note, 2)
