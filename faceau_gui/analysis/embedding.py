@@ -9,7 +9,7 @@ import numpy as np
 from faceau_gui.analysis.cache import write_block
 from faceau_gui.analysis.encoding import Batch, Embed
 from faceau_gui.analysis.faces.framing import framed
-from faceau_gui.analysis.faces.measured import Measurer
+from faceau_gui.analysis.faces.measured import Measurer, has_mesh
 from faceau_gui.analysis.faces.search import Face, FaceSearch
 from faceau_gui.learning.encoders.keyframes import LONGEST_GAP, select_keyframes
 from faceau_gui.learning.encoders.recipe import CROP_SIZE, THUMBNAIL_SIZE
@@ -18,7 +18,7 @@ from faceau_gui.learning.landmarks.geometry import measure
 from faceau_gui.learning.landmarks.mesh import Landmarks
 from faceau_gui.media.crops import Boxes, Image, crop_face
 from faceau_gui.study.faces.blocks import BLOCK_FRAMES, FeatureBlock
-from faceau_gui.study.faces.boxes import COLUMNS, RADIUS, Rows, steady_boxes
+from faceau_gui.study.faces.boxes import BOX, COLUMNS, RADIUS, Rows, steady_boxes
 
 _PIECE_FRAMES = 2 * LONGEST_GAP
 """Keyframes are chosen this many frames at a time, so that the encoder starts early."""
@@ -37,7 +37,7 @@ class BlockEmbedding:
         self.added = 0
         self._embed, self._stills, self._measurer = embed, stills, Measurer(search)
         self._last_crop: Boxes | None = None
-        self._has_face = np.zeros(frames, bool)
+        self._has_face, self._meshed = np.zeros((2, frames), bool)
         self._thumbnails = np.zeros((frames, THUMBNAIL_SIZE, THUMBNAIL_SIZE), np.uint8)
         self._crops: dict[int, Image] = {}
         self._keyframes: list[int] = []
@@ -45,9 +45,10 @@ class BlockEmbedding:
         self._batches: list[Batch] = []
 
     def add(self, image: Image | None, square: Boxes, row: Rows) -> None:
-        """`square` is the steadied box of the `row`, which tracking may have measured."""
+        """`square` is the steadied box of the `row`, unless tracking gave that a mesh."""
         offset, self.added = self.added, self.added + 1
         self.squares[offset] = square
+        self._meshed[offset] = image is not None and has_mesh(row)
         if image is not None and np.isfinite(square[0]):
             if self._stills or not self._has_face[offset - 1]:
                 self._measurer.restart()
@@ -61,8 +62,10 @@ class BlockEmbedding:
         if self._crops and (self.added % _PIECE_FRAMES == 0 or self.added == len(self.squares)):
             self._embed_piece()
 
-    def is_of(self, squares: Boxes) -> bool:
-        return self.added == len(squares) and np.array_equal(self.squares, squares, equal_nan=True)
+    def fits(self, squares: Boxes) -> bool:
+        """Whether these give the same crops. A face with a mesh is cropped by that alone."""
+        same = np.where((self._meshed[:, None] & np.isfinite(squares)), squares, self.squares)
+        return self.added == len(squares) and np.array_equal(same, squares, equal_nan=True)
 
     def write(
         self, target: FeatureBlock, shape: tuple[int, ...], report: Callable[[float], None]
@@ -121,8 +124,8 @@ class BlockEmbedding:
 class EarlyEmbedding:
     """Embeds frames as they are tracked, which saves decoding them again.
 
-    A frame waits for the later boxes that steady its own. What comes out is a guess: it is used
-    only if its squares turn out to be the block's.
+    A face with no mesh waits for the later boxes that steady its own. What comes out is a guess:
+    it is used only if it fits the block's squares.
     """
 
     def __init__(self, frame_count: int, begin: Callable[[int], BlockEmbedding]) -> None:
@@ -141,6 +144,11 @@ class EarlyEmbedding:
             self._next = first
 
     def add(self, image: Image | None, row: Rows) -> None:
+        if not self._waiting and (has_mesh(row) or np.isnan(row[0])):
+            self._rows.append(row[:COLUMNS])
+            self._embed(self._next, image, row[BOX], row)
+            self._next += 1
+            return
         # Dropping a huge picture leaves its square unknown, so that the guess is not used.
         fits = image is None or image.nbytes * (RADIUS + _CROPPED_TOGETHER) <= _WAITING_BYTES
         self._waiting.append((image if fits else None, row))
@@ -149,16 +157,21 @@ class EarlyEmbedding:
         at_end = self._next == self._frame_count
         if at_end or len(self._waiting) == RADIUS + _CROPPED_TOGETHER:
             squares = steady_boxes(np.array(self._rows))[-len(self._waiting) :]
-            for square in squares[: None if at_end else _CROPPED_TOGETHER]:
+            # Once the last face without a mesh has gone, nothing waits any more.
+            all_go = at_end or all(has_mesh(r) for _, r in [*self._waiting][_CROPPED_TOGETHER:])
+            for square in squares[: None if all_go else _CROPPED_TOGETHER]:
                 frame = self._next - len(self._waiting)
-                first = frame - frame % BLOCK_FRAMES
-                if frame == first:
-                    self._blocks[first] = self._begin(first)
                 picture, measured = self._waiting.popleft()
-                self._blocks[first].add(picture, square, measured)
+                self._embed(frame, picture, square, measured)
 
     def begun(self, first: int) -> BlockEmbedding | None:
         return self._blocks.get(first)
 
     def take(self, first: int) -> BlockEmbedding | None:
         return self._blocks.pop(first, None)
+
+    def _embed(self, frame: int, image: Image | None, square: Boxes, row: Rows) -> None:
+        first = frame - frame % BLOCK_FRAMES
+        if frame == first:
+            self._blocks[first] = self._begin(first)
+        self._blocks[first].add(image, square, row)

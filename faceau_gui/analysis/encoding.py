@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from faceau_gui.analysis.pretrained import Pretrained
 from faceau_gui.learning.signals import Encoder
@@ -48,7 +50,12 @@ def encoding(models: Pretrained) -> Iterator[Embed]:
             Batch(pool, models.encoder, crops[n : n + size]) for n in range(0, len(crops), size)
         ]
 
+    # The idle threads of BLAS and OpenCV would spin between small calls, on the encoder's cores.
+    opencv_threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
     try:
-        yield embed
+        with threadpool_limits(1, "blas"):
+            yield embed
     finally:
+        cv2.setNumThreads(opencv_threads)
         pool.shutdown(cancel_futures=True)

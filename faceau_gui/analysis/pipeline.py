@@ -116,7 +116,8 @@ def analyse(
         if target(number).path.exists() or adopt(target(number), squares, bool(search.landmarker)):
             boxes.note(first, _notes(saved[first][1], read_landmarks(target(number))))
         else:
-            block = guess if guess and guess.is_of(squares) else embedded(first, squares)
+            block = guess if guess and guess.fits(squares) else embedded(first, squares)
+            block.squares = squares
             boxes.note(first, _notes(saved[first][1], block.landmarks))
             write(block, target(number))
 

@@ -29,6 +29,10 @@ def row_of(face: Face | None, missed: float = FRESH) -> Rows:
     return row
 
 
+def has_mesh(row: Rows) -> bool:
+    return len(row) > ROLL and bool(np.isfinite(row[_POINTS.start]))
+
+
 def stacked(rows: list[Rows]) -> Rows:
     return np.array(rows, np.float32).reshape(-1, WIDTH)
 
@@ -47,9 +51,7 @@ class Measurer:
     def face(self, image: Image, square: Boxes, row: Rows) -> Face:
         if len(row) > ROLL and np.isfinite(row[ROLL]):
             mesh = Mesh(row[_POINTS].reshape(-1, 3), row[_POINTS.stop :])
-            face = Face(
-                np.append(square, row[ROLL]), mesh if np.isfinite(mesh.points[0, 0]) else None
-            )
+            face = Face(np.append(square, row[ROLL]), mesh if has_mesh(row) else None)
         else:
             fit = self._fit(image, square)
             roll = (fit or self._before or Face(np.zeros(4, np.float32))).box[3]
