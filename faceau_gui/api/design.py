@@ -12,6 +12,7 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.formats.entries import Layout, Unit
 from faceau_gui.formats.trials import ROLES
 from faceau_gui.store.records import Media, Trial
+from faceau_gui.study.blind import refuse_if_blind
 from faceau_gui.study.design import definitions, scheme, scheme_file, trials
 from faceau_gui.study.media import companions, media_table
 from faceau_gui.study.names import TrackFinder, listing
@@ -19,7 +20,6 @@ from faceau_gui.study.project import Study
 from faceau_gui.tools.exchange.exporting import refuse_to_overwrite
 from faceau_gui.tools.exchange.import_plan import ImportOptions
 from faceau_gui.tools.exchange.importing import import_trials
-from faceau_gui.tools.exchange.trial_import import require_sight
 
 File = str | PathLike[str]
 
@@ -61,14 +61,14 @@ class Design:
         self, media: str, name: str, condition: str, first: int, last: int, **factors: object
     ) -> None:
         """Frames count from 0, and both are included."""
-        require_sight(self._study)
+        refuse_if_blind(self._study, "the trials")
         levels = {factor: str(level) for factor, level in factors.items()}
         place = self._media(media).uuid
         trial = Trial(place, str(name), str(condition), index(first), index(last), levels)
         trials.save_trial(self._study, trial)
 
     def remove_trial(self, media: str, name: str) -> None:
-        require_sight(self._study)
+        refuse_if_blind(self._study, "the trials")
         found = [
             t for t in trials.trials_of(self._study, self._media(media).uuid) if t.name == name
         ]

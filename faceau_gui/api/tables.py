@@ -6,9 +6,9 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from faceau_gui.study.blind import refuse_if_blind
 from faceau_gui.study.design.trials import trials_by_media
 from faceau_gui.study.project import Study
-from faceau_gui.tools.exchange.trial_import import require_sight
 from faceau_gui.tools.results.rows import frame_edges, free_title
 from faceau_gui.tools.results.tidy import Columns
 
@@ -21,7 +21,7 @@ def tidy_frame(columns: Columns) -> pd.DataFrame:
 
 
 def trial_frame(study: Study) -> pd.DataFrame:
-    require_sight(study)
+    refuse_if_blind(study, "the trials")
     trials, rows, factors = trials_by_media(study), [], []
     for media in dict.fromkeys(map(study.media_of, study.tracks)):
         edges = frame_edges(study, media) * (np.nan if media.stills else 1)

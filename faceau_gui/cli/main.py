@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
+from faceau_gui.cli import blind
 from faceau_gui.cli.model import download, evaluation, training
-from faceau_gui.cli.output import errors
+from faceau_gui.cli.output import HIDE_NAMES, errors
 from faceau_gui.cli.project import (
     contents,
     import_export,
@@ -23,6 +24,7 @@ from faceau_gui.study.log import explained, start_log
 
 app = typer.Typer(
     help="Code facial action units with a model that learns from you. `faceau-gui` is the window.",
+    cls=blind.Commands,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -59,11 +61,20 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
+    unblind: Annotated[
+        bool,
+        typer.Option(
+            blind.UNBLIND, help="For the lab's lead: show real names though the coder is blind."
+        ),
+    ] = False,
 ) -> None:
     """Typer takes the options that come before a command from here."""
+    if unblind:
+        blind.unblind(context)
 
 
 def main() -> None:
@@ -74,5 +85,5 @@ def main() -> None:
     try:
         app(prog_name="faceau")
     except Exception as error:
-        errors.print(f"Error: {explained(error)}")
+        errors.print(f"Error: {HIDE_NAMES.get()(explained(error))}")
         sys.exit(1)

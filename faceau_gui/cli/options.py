@@ -5,8 +5,13 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from faceau_gui.cli.blind import guard_names
+
 EncoderName = Literal["dinov2", "paper"]
-Project = Annotated[Path, Argument(metavar="PROJECT", help="The project file, e.g. study.faceau.")]
+Project = Annotated[
+    Path,
+    Argument(metavar="PROJECT", callback=guard_names, help="The project file, e.g. study.faceau."),
+]
 Models = Annotated[
     Path | None, Option(metavar="DIR", help="A folder of pretrained models, in place of downloads.")
 ]

@@ -1,7 +1,9 @@
 """What the commands print: results on standard output, progress and errors on standard error."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
 from itertools import starmap
 from typing import TYPE_CHECKING
 
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 # Markup is off so that a name such as `[red]` stays text.
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 errors = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+HIDE_NAMES: ContextVar[Callable[[str], str]] = ContextVar("HIDE_NAMES", default=str)
+"""Gives a message as the project's coder may see it."""
 
 
 @contextmanager
@@ -32,8 +36,10 @@ def progress_bar() -> Iterator[Progress]:
     with bars.Progress(
         *columns, console=errors, transient=True, disable=not errors.is_terminal
     ) as bar:
+        hide_names = cache(HIDE_NAMES.get())
 
         def report(what: str, done: int, total: int) -> None:
+            what = hide_names(what)
             if not bar.tasks or bar.tasks[0].description != what:
                 for task in bar.task_ids:
                     bar.remove_task(task)
@@ -58,7 +64,7 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], labels: in
 
 def warn(messages: Sequence[str]) -> None:
     for message in messages:
-        errors.print(f"Warning: {message}")
+        errors.print(f"Warning: {HIDE_NAMES.get()(message)}")
 
 
 def fail_with(messages: Sequence[str], *closing: str) -> None:

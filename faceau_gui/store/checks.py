@@ -21,7 +21,7 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import HIGHEST_AU, INTENSITIES, LANE_NUMBERS, SIDES
 from faceau_gui.facs.spans import UNGRADED
 from faceau_gui.store import schema
-from faceau_gui.store.connection import Damaged
+from faceau_gui.store.connection import Damaged, connect, transaction
 from faceau_gui.store.records import (
     Conflict,
     MachineTrack,
@@ -98,6 +98,15 @@ def check_structure(connection: sa.Connection, path: Path) -> None:
 
 def format_of(connection: sa.Connection) -> str | None:
     return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+
+
+def is_set_to_blind_coder(path: Path) -> bool:
+    """Quick, as it loads nothing else. Format 1 has no `handout`."""
+    query = "SELECT * FROM project LEFT JOIN coder ON coder.uuid = project.coder"
+    with transaction(connect(path, writable=False), path) as connection:
+        check_structure(connection, path)
+        row = connection.exec_driver_sql(query).mappings().first()
+    return row is not None and bool(row.get("blind") or row.get("handout") == "blind")
 
 
 def check_rows(connection: sa.Connection, path: Path) -> None:

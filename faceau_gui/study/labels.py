@@ -3,9 +3,13 @@
 import hashlib
 import re
 from collections.abc import Iterable, Mapping
+from contextvars import ContextVar
 from functools import cached_property
 
 from faceau_gui.store.records import Media, Record, Subject
+
+UNBLINDED = ContextVar("UNBLINDED", default=False)
+"""A project that is opened meanwhile shows its real names, whoever it is set to."""
 
 
 def neutral_labels(

@@ -20,7 +20,7 @@ def overview(study: Study) -> dict[str, Any]:
     return {
         "project": str(study.path),
         "format": int(study.file.format),
-        "media": [_track_overview(study, track) for track in study.tracks],
+        "media": [_track_overview(study, track) for track in study.shown_tracks],
         "coders": [{"name": c.name, "codes": by_coder[c.uuid]} for c in study.all(Coder)],
         "aus": [
             {"au": entry.au, "name": entry.name} | {str(s): by_state[entry.au, s] for s in State}
@@ -39,11 +39,11 @@ def _track_overview(study: Study, track: Track) -> dict[str, Any]:
     width, height = shown_size(media)
     skipped = frame_count(study.faces.skipped(track))
     return {
-        "name": media.name,
-        "subject": subject.name,
+        "name": study.labels.of(media),
+        "subject": study.labels.of(subject),
         "group": None if study.labels.are_neutral else subject.group or None,
         "kind": media.kind,
-        "path": None if study.is_blind_copy else str(study.locate(media).resolve()),
+        "path": None if study.labels.are_neutral else str(study.locate(media).resolve()),
         "missing": not study.locate(media).exists(),
         "synthetic": media.synthetic,
         "width": width,

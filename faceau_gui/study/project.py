@@ -27,7 +27,7 @@ from faceau_gui.store.records import (
 )
 from faceau_gui.study.edits import Edit
 from faceau_gui.study.faces.tracked import TrackedFaces
-from faceau_gui.study.labels import Labels, neutral_labels
+from faceau_gui.study.labels import UNBLINDED, Labels, neutral_labels
 from faceau_gui.study.media import media_paths
 from faceau_gui.study.saving import Saving
 
@@ -52,6 +52,7 @@ class Study:
         self._records: dict[type, dict[str, Any]] = defaultdict(dict)
         self._lanes: dict[str, dict[tuple[str, int], tuple[Span, ...]]] = defaultdict(dict)
         self._labels: Labels | None = None
+        self._unblinded = UNBLINDED.get()
         try:
             records, blocks = self.file.load()
             self.faces = TrackedFaces(self.file, self._records, blocks)
@@ -107,7 +108,7 @@ class Study:
             media, coder, neutral = self.all(Media), self.project.coder, {}
             if self.is_blind_copy:
                 neutral = {each.uuid: each.name for each in media}
-            elif coder and self.get(Coder, coder).blind:
+            elif coder and self.get(Coder, coder).blind and not self._unblinded:
                 neutral = neutral_labels(media, self.all(Subject), coder)
             self._labels = Labels(media, neutral)
         return self._labels

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
@@ -83,7 +83,7 @@ def audit(
             release_audit(study)
         elif draw and (drawn := len(draw_audit(study, draw, seconds, seed))) < draw:
             warn([f"There was room for only {counted(drawn, 'clip')}"])
-        clips = clips_in_turn(study)
+        clips = [replace(c, media=study.labels.hide(c.media)) for c in clips_in_turn(study)]
     if as_json:
         rows = [{k: v for k, v in asdict(clip).items() if k != "track"} for clip in clips]
         print(json.dumps(rows, indent=2))

@@ -24,7 +24,7 @@ def analyse(project: Project, models: Models = None, device: Device = "") -> Non
     with Study(project) as study:
         with progress_bar() as progress:
             failures = analyse_tracks(study, study.tracks, progress, models, device)
-        for track in filter(study.faces.is_analysed, study.tracks):
+        for track in filter(study.faces.is_analysed, study.shown_tracks):
             skipped = frame_count(study.faces.skipped(track))
             seen = study.faces.frames_not_skipped(track)
             faces = f"a face on {study.faces.frames_with_face(track):,} of {seen:,} frames"
@@ -106,7 +106,7 @@ def next_clips(
         queries, failures = batch.next_queries(study, count, progress, models)
         tracks = [study.get(Track, query.track) for query in queries]
         rows = [
-            {"media": study.media_of(track).name}
+            {"media": study.labels.of(study.media_of(track))}
             | {key: value for key, value in vars(query).items() if key not in ("track", "event")}
             for track, query in zip(tracks, queries, strict=True)
         ]

@@ -153,7 +153,8 @@ def info(project: Project, as_json: AsJson = False) -> None:
         for other in row["beside"]:
             out.print(f"{row['name']}: {other['name']} plays beside it from {other['start']:g} s.")
     files = [each for row in facts["media"] for each in (row, *row["beside"]) if each["missing"]]
-    warn(list(dict.fromkeys(f"{each['name']}: not found at {each['path']}" for each in files)))
+    places = {each["name"]: f" at {each['path']}" if each["path"] else "" for each in files}
+    warn([f"{name}: not found{place}" for name, place in places.items()])
 
 
 def _remark(name: str, several_faces: bool, working_without: str | None) -> None:

@@ -39,7 +39,7 @@ def media_table(
     ] = None,
 ) -> None:
     """List each media's subject, group and neutral frame, or set them."""
-    from faceau_gui.errors import FaceauError
+    from faceau_gui.study.blind import refuse_if_blind
     from faceau_gui.study.media import media_table as table
     from faceau_gui.study.names import TrackFinder
     from faceau_gui.study.project import Study
@@ -49,13 +49,7 @@ def media_table(
     if editing and not media:
         raise BadParameter("name the media that this is for")
     with Study(project, writable=editing or bool(load)) as study:
-        if study.is_blind_copy:
-            raise FaceauError(f"{project}: a blind coder's copy has no subjects or groups")
-        if study.labels.are_neutral:
-            raise FaceauError(
-                f"{project}: its coder is blind, so subjects and groups are hidden."
-                " Choose another in the window, with Lab ▸ Who is coding"
-            )
+        refuse_if_blind(study, "subjects and groups")
         finder = TrackFinder(study)
         chosen = [finder.find(each, person) for each in media or ()]
         cells = table.read_media_sheet(study, load) if load else []

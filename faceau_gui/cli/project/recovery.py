@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from faceau_gui.cli.options import Project
-from faceau_gui.cli.output import fail_with, out, print_table, progress_bar
+from faceau_gui.cli.output import HIDE_NAMES, fail_with, out, print_table, progress_bar
 
 app = Typer()
 
@@ -26,7 +26,9 @@ def backups(
     if now:
         with progress_bar() as progress:
             back_up(project, "manual", progress)
-    if rows := [(backup.id, *backup.row()) for backup in backups_of(project)]:
+    if rows := [
+        (backup.id, *map(HIDE_NAMES.get(), backup.row())) for backup in backups_of(project)
+    ]:
         print_table(("ID", *HEADER), rows)
     else:
         out.print("There is no backup yet. They are made as you code; `--now` makes one.")
@@ -50,7 +52,7 @@ def restore(
         kept = restoring.restore(project, chosen, progress)
     held = contents_of(chosen)
     facts = f": {counted(held.codes, 'code')}, up to “{held.last_edit}”" if held else ""
-    out.print(f"Restored {chosen.name}{facts}.")
+    out.print(f"Restored {chosen.name}{HIDE_NAMES.get()(facts)}.")
     if kept:
         out.print(f"What it replaced is kept as {kept}")
 
@@ -68,6 +70,7 @@ def relink(
         search = relinking.search(study, folder, progress)
         relinking.relink(study, search.found)
     for found in search.found:
-        out.print(f"{found.media.name}: found at {found.path}")
+        place = "" if study.labels.are_neutral else f" at {found.path}"
+        out.print(f"{study.labels.of(found.media)}: found{place}")
     fail_with([str(search)] * bool(search.missing))
     out.print(str(search))

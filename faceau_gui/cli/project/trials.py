@@ -71,12 +71,12 @@ def trials(
 
 
 def _list(study: "Study", only: str | None) -> None:
+    from faceau_gui.study.blind import refuse_if_blind
     from faceau_gui.study.design.trials import trials_by_media
     from faceau_gui.study.names import TrackFinder
     from faceau_gui.tools.exchange.frame_clock import FrameClock
-    from faceau_gui.tools.exchange.trial_import import require_sight
 
-    require_sight(study)
+    refuse_if_blind(study, "the trials")
     found, rows = trials_by_media(study), []
     shown = [TrackFinder(study).find_media(only)] if only else map(study.media_of, study.tracks)
     listed = [media for media in dict.fromkeys(shown) if found[media.uuid]]

@@ -42,13 +42,13 @@ def dependencies(
     """Write the matrix P(AU j | AU i)."""
     from faceau_gui.formats.figures import FIGURE_SUFFIXES, check_suffix
     from faceau_gui.formats.table import write_table
+    from faceau_gui.study.blind import refuse_if_blind
     from faceau_gui.study.project import Study
     from faceau_gui.suggest import batch
     from faceau_gui.tools.exchange.exporting import refuse_to_overwrite
     from faceau_gui.tools.explore.dependencies import Source
     from faceau_gui.tools.explore.dependency_chart import DependencyRequest
     from faceau_gui.tools.explore.scope import named_filter
-    from faceau_gui.tools.results.rows import refuse_if_blind
 
     if minus_group is not None and group is None:
         raise FaceauError("--minus-group needs --group, the group to subtract it from")
@@ -56,7 +56,7 @@ def dependencies(
         raise FaceauError("--minus-condition needs --condition, the one to subtract it from")
     with Study(project, writable=False) as study, progress_bar() as progress:
         if condition is not None or group is not None:
-            refuse_if_blind(study)
+            refuse_if_blind(study, "conditions and groups")
         picture = check_suffix(target, ".csv", ".tsv", ".txt") in FIGURE_SUFFIXES
         refuse_to_overwrite(study, target)
         request = DependencyRequest.of(

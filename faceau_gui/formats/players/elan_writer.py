@@ -35,11 +35,12 @@ _SCHEMA = {
 }
 
 
-def write(path: Path, video: Path, codes: Sequence[Code]) -> None:
+def write(path: Path, video: Path | None, codes: Sequence[Code]) -> None:
     now = datetime.now(UTC).isoformat(timespec="seconds")
     root = Element("ANNOTATION_DOCUMENT", _SCHEMA, AUTHOR="", DATE=now, FORMAT="3.0", VERSION="3.0")
     header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
-    _link(header, path, video)
+    if video:
+        _link(header, path, video)
     order, numbers = SubElement(root, "TIME_ORDER"), count(1)
     slots: list[tuple[int, Element, str]] = []
     tiers: dict[str, Element] = {}

@@ -61,8 +61,8 @@ def find_media(study: Study, name: str) -> Media:
 def companion_facts(study: Study, media: Media) -> list[dict[str, Any]]:
     """Its companions as plain data."""
     return [
-        {"name": shown.name, "start": start_of(each), "stimulus": each.stimulus}
-        | {"path": None if study.is_blind_copy else str(study.locate(shown))}
+        {"name": study.labels.of(shown), "start": start_of(each), "stimulus": each.stimulus}
+        | {"path": None if study.labels.are_neutral else str(study.locate(shown))}
         | {"missing": not study.locate(shown).exists()}
         for each in companions_of(study, media)
         for shown in [study.get(Media, each.shown)]

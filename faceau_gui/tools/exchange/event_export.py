@@ -73,6 +73,8 @@ def export(
                 notes.append(f"{each.name} has frames too short for whole milliseconds.")
             if kind == "elan" and each.kind != "video":
                 notes.append(f"{each.name} is a folder of images, which ELAN cannot play.")
+    if kind == "elan" and study.labels.are_neutral:
+        notes.append("The video is not linked, as ELAN would show its name to a blind coder.")
     if kind == "elan" and media is None:
         tracks = [track for track in tracks if spans[track]] or tracks
     files = _files(study, path, tracks, kind)
@@ -88,7 +90,8 @@ def export(
         elif kind == "frames":
             write_frames(study, target, spans, progress, part)
         elif kind == "elan":
-            elan_writer.write(target, study.locate(study.media_of(part[0])), codes)
+            video = None if study.labels.are_neutral else study.locate(study.media_of(part[0]))
+            elan_writer.write(target, video, codes)
         elif kind == "boris":
             boris.write(target, codes)
         else:

@@ -16,6 +16,7 @@ from faceau_gui.formats.table import key_of
 from faceau_gui.formats.trials import TrialSheet
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Change, Coder
+from faceau_gui.study.blind import refuse_if_blind
 from faceau_gui.study.design.scheme import other_lanes, scheme_changes
 from faceau_gui.study.design.trials import KEEP_TO_TRIALS, keeps_to_trials
 from faceau_gui.study.names import counted, listing
@@ -26,7 +27,7 @@ from faceau_gui.tools.exchange.frame_import import lay_frames
 from faceau_gui.tools.exchange.import_plan import CHOICES, ImportOptions, ImportPlan
 from faceau_gui.tools.exchange.machine_import import machine_changes
 from faceau_gui.tools.exchange.recordings import Placer
-from faceau_gui.tools.exchange.trial_import import require_sight, trial_changes
+from faceau_gui.tools.exchange.trial_import import trial_changes
 
 Read = Sequence[tuple[Path, str, Source]]
 
@@ -64,7 +65,7 @@ def import_trials(
     *,
     dry_run: bool = False,
 ) -> ImportPlan:
-    require_sight(study)
+    refuse_if_blind(study, "the trials")
     options = replace(options, layout=replace(options.layout, format=TRIALS))
     return import_files(study, paths, options, progress, dry_run=dry_run)
 

@@ -6,10 +6,11 @@ from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
 
-from faceau_gui.errors import FaceauError, NotHere
+from faceau_gui.errors import FaceauError
 from faceau_gui.formats.entries import Recording
 from faceau_gui.formats.trials import TrialRow, TrialSheet
 from faceau_gui.store.records import Change, Trial
+from faceau_gui.study.blind import refuse_if_blind
 from faceau_gui.study.design.trials import trials_by_media
 from faceau_gui.study.names import counted, listing
 from faceau_gui.study.project import Study, differences
@@ -21,11 +22,6 @@ from faceau_gui.tools.exchange.recordings import Placer
 _MOST_NAMES = 8
 
 
-def require_sight(study: Study) -> None:
-    if study.labels.are_neutral:
-        raise NotHere("Trials tell the conditions, so a blind coder cannot list or import them")
-
-
 def trial_changes(
     study: Study,
     sheets: Sequence[tuple[Path, TrialSheet]],
@@ -33,7 +29,7 @@ def trial_changes(
     plan: ImportPlan,
     placer: Placer,
 ) -> list[Change]:
-    require_sight(study)
+    refuse_if_blind(study, "the trials")
     given: dict[str, dict[object, tuple[Trial, str]]] = defaultdict(dict)
     for path, sheet in sheets:
         if not sheet.rows and len(sheets) == 1:

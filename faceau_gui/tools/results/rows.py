@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Stretch, united
 from faceau_gui.store.records import Media, Track, Trial
+from faceau_gui.study.blind import refuse_if_blind
 from faceau_gui.study.design.trials import trials_by_media, work_stretches
 from faceau_gui.study.names import listing
 from faceau_gui.study.project import Study
@@ -70,7 +71,7 @@ def rows_of(study: Study, by: By) -> list[Row]:
     """Rows with a condition pool trials, and the others what the study's work keeps to."""
     names = key_names(study, by)
     if by != "study":
-        refuse_if_blind(study, of_trials="condition" in names)
+        refuse_if_blind(study, "conditions and groups", blind_copy_too="condition" in names)
     if "condition" in names:
         require_trials(study)
     trials, worked = trials_by_media(study), work_stretches(study)
@@ -128,13 +129,4 @@ def require_trials(study: Study) -> None:
         raise FaceauError(
             f"{study.path.name} has no trials. Read a sheet of them with `faceau trials`, or draw"
             " them on the timeline"
-        )
-
-
-def refuse_if_blind(study: Study, *, of_trials: bool = True) -> None:
-    """A blind handout has neutral names and no groups, so there only its trials are secret."""
-    if study.labels.are_neutral and (of_trials or not study.is_blind_copy):
-        raise FaceauError(
-            f"{study.path.name} is set to a blind coder, and these results could tell conditions"
-            " and groups. In the lab's own project, choose another coder in the window's corner"
         )

@@ -15,6 +15,7 @@ from faceau_gui.facs.formulas import Formula
 from faceau_gui.imports import ONE_IMPORT_AT_A_TIME
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Track, Trial
+from faceau_gui.study.blind import refuse_if_blind
 from faceau_gui.study.design.trials import trials_by_media
 from faceau_gui.study.project import Study
 from faceau_gui.tools.results.counted_frames import Counted, CountedFrames
@@ -22,7 +23,6 @@ from faceau_gui.tools.results.result_codes import Code, ResultCodes, TrackCodes,
 from faceau_gui.tools.results.rows import (
     frame_edges,
     left_out_warning,
-    refuse_if_blind,
     require_trials,
 )
 from faceau_gui.tools.results.tally import Numbers
@@ -108,7 +108,7 @@ def time_course(
     progress: Progress = silent,
 ) -> TimeCourse:
     """A subject's trials are pooled first, so that every subject counts once."""
-    refuse_if_blind(study)
+    refuse_if_blind(study, "the conditions")
     require_trials(study)
     options, by_media = options or CourseOptions(), trials_by_media(study)
     tracks = [t for t in study.tracks if by_media[t.media] and not study.media_of(t).stills]

@@ -17,7 +17,6 @@ from faceau_gui.study.design.scheme import code_name
 from faceau_gui.study.design.trials import work_stretches
 from faceau_gui.study.passes import settled_spans
 from faceau_gui.study.project import Study, differences
-from faceau_gui.tools.team.conflicts import track_name
 
 PIECE_SECONDS = 10.0
 Work = dict[str, list[Stretch]]
@@ -150,7 +149,7 @@ class Advance:
 
 
 def coding_progress(study: Study, progress: Progress = silent) -> list[Advance]:
-    rows, tracks = [], study.tracks
+    rows, tracks = [], study.shown_tracks
     everything, names = whole(study, tracks), {e.au: code_name(study, e.au) for e in study.scheme}
     for coder in (coder for coder in study.all(Coder) if coder.uuid != CONSENSUS.uuid):
         work = to_code(study, coder.uuid)
@@ -164,7 +163,7 @@ def coding_progress(study: Study, progress: Progress = silent) -> list[Advance]:
                     left_to_code(study, track, coder.uuid, stretches),
                 )
                 coded = {au: frames - frame_count(parts) for au, parts in left.items()}
-                name = track_name(study, track)
+                name = study.label(track)
                 rows.append(Advance(coder, track, name, bool(given), frames, coded, names))
     return rows
 

@@ -57,7 +57,7 @@ def settle(study: Study, conflicts: Sequence[Conflict], *, theirs: bool) -> None
 
 def describe_conflict(study: Study, conflict: Conflict) -> dict[str, str]:
     return {
-        "Media": track_name(study, study.get(Track, conflict.track)),
+        "Media": study.label(study.get(Track, conflict.track)),
         "Coder": study.get(Coder, conflict.coder).name,
         "AU": code_name(study, conflict.au),
         "Frames": f"{conflict.first}–{conflict.last}",
@@ -80,9 +80,3 @@ def describe_spans(spans: Sequence[Span]) -> str:
 
     parts = [told(span) for span in in_order(spans)]
     return "; ".join(parts[:_MOST_TOLD] + ["…"] * (len(parts) > _MOST_TOLD)) or "not coded"
-
-
-def track_name(study: Study, track: Track) -> str:
-    """The media's name, with the subject's where it shows two people."""
-    shared = len(study.tracks_of(track.media)) > 1
-    return study.media_of(track).name + f" ({study.subject_of(track).name})" * shared

@@ -12,6 +12,7 @@ from faceau_gui.errors import FaceauError, NotHere
 from faceau_gui.facs.spans import Span
 from faceau_gui.progress import Progress
 from faceau_gui.store.records import Media, Track
+from faceau_gui.study.blind import refuse_if_blind
 from faceau_gui.study.design.scheme import code_name
 from faceau_gui.study.final import lacks_primary
 from faceau_gui.study.media import adding, media_edits
@@ -87,9 +88,8 @@ class FileActions:
     def choose_trials(self) -> None:
         from faceau_gui.formats.catalogue import TRIALS
         from faceau_gui.formats.table import TABLE_SUFFIXES
-        from faceau_gui.tools.exchange.trial_import import require_sight
 
-        require_sight(self._session.study)
+        refuse_if_blind(self._session.study, "the trials")
         kinds = f"Sheets ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)})"
         self.preview_import(self._ask_files("Import trials", kinds), TRIALS)
 
@@ -111,8 +111,7 @@ class FileActions:
         if what == "suggestions" and self._session.visibility.blind:
             raise NotHere("Blind mode hides the suggestions")
         study = self._session.study
-        if study.labels.are_neutral and not study.is_blind_copy:
-            raise NotHere("An export names the videos and people, which blind mode hides")
+        refuse_if_blind(study, "the names that an export holds", blind_copy_too=False)
         if what == "final" and any(lacks_primary(study, track) for track in study.tracks):
             self.choose_primary(then=partial(self.choose_export, what))
             return
@@ -143,8 +142,6 @@ class FileActions:
         if what not in _CODES and session.jobs.analyser.pending():
             raise FaceauError(f"{what.title()} can be exported once all media has been analysed")
         is_elan = path.suffix.lower() == ".eaf"
-        if is_elan and session.study.labels.are_neutral:
-            raise FaceauError("ELAN shows the video's file name, which a blind coder must not see")
         one = is_elan and event_export.MEDIA_FIELD not in path.name
         media = session.position.media if one else None
 

@@ -137,5 +137,5 @@ def test_the_command_imports_lists_and_keeps_to_trials_but_not_for_a_blind_coder
     with type(study)(study.path) as again:
         again.alter("Blind", choose_coder(again), blind=True)
     for said in run(), run(str(sheet)):
-        assert "a blind coder cannot" in said
+        assert "set to a blind coder" in said
         assert "sweet" not in said

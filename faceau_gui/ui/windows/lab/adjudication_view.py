@@ -10,7 +10,6 @@ from faceau_gui.study.design.scheme import code_name
 from faceau_gui.study.names import counted
 from faceau_gui.tools.team import adjudication
 from faceau_gui.tools.team.adjudication import Disagreement, Pair
-from faceau_gui.tools.team.conflicts import track_name
 from faceau_gui.ui.coding.descriptions import frame_range
 from faceau_gui.ui.state.session import Session
 from faceau_gui.ui.widgets import column, label, row, tool_button
@@ -106,7 +105,7 @@ class AdjudicationView(ChoiceView):
         current = self.items[place] if self.items else None
         self._pair, self.items = pair, items
         study = self.session.study
-        names = {t: track_name(study, t) for t in {item.track for item in items}}
+        names = {t: study.label(t) for t in {item.track for item in items}}
         rows = [
             [
                 names[i.track],
