@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 FULL_BITS, _FEWEST_BITS = 16, 8
 # The brightest few pixels may be a sensor's faults.
 _BRIGHT = 0.999
-_SAMPLED_ROWS = 200
+_SAMPLED_ROWS, _SAMPLED_FRAMES = 200, 12
 
 
 def is_deep(form: av.VideoFormat | None) -> bool:
@@ -26,6 +26,11 @@ def bits_used(picture: av.VideoFrame) -> int:
     pixels = VideoReformatter().reformat(picture, format="rgb48le").to_ndarray()
     step = max(picture.height // _SAMPLED_ROWS, 1)
     return max(int(np.quantile(pixels[::step, ::step], _BRIGHT)).bit_length(), _FEWEST_BITS)
+
+
+def frames_to_sample(count: int) -> list[int]:
+    """For media that version 0.2.0 added, which stored no `bits`. They are the same every time."""
+    return sorted(set(np.linspace(0, count - 1, _SAMPLED_FRAMES, dtype=int).tolist()))
 
 
 def stretched(rgb48: cv2.typing.MatLike, bits: int) -> NDArray[np.uint8]:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from faceau_gui import limits
 from faceau_gui.errors import FaceauError
 from faceau_gui.media.decoding import CONVERT_PHOTOS, naming, open_file
-from faceau_gui.media.depth import bits_used, is_deep
+from faceau_gui.media.depth import bits_used, frames_to_sample, is_deep
 from faceau_gui.media.index import MediaIndex
 from faceau_gui.media.pictures import DECODER_OPTIONS, Orientation, Renderer
 from faceau_gui.progress import Progress
@@ -40,7 +40,6 @@ _SIGNATURES = {
     "webp": rb"(?s)RIFF....WEBP",
 }
 _THREADS = 4
-_SAMPLED_IMAGES = 9
 
 
 def is_image(path: Path) -> bool:
@@ -152,12 +151,12 @@ class ImageSource:
 
     @cached_property
     def _bits(self) -> int:
-        """One scale for a sequence, or it would flicker. Version 0.2.0 stored none."""
+        """One scale for a sequence, or it would flicker."""
         found = [0, *self._index.seek.get("bits", [])]
         if len(found) == 1:
-            for file in self._files[:: len(self._files) // _SAMPLED_IMAGES + 1]:
+            for frame in frames_to_sample(len(self._files)):
                 with suppress(FaceauError):
-                    found.append(bits_used(_load(file)[1]))
+                    found.append(bits_used(_load(self._files[frame])[1]))
         return int(max(found))
 
     def name(self, frame: int) -> str:

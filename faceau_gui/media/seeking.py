@@ -12,6 +12,7 @@ import numpy as np
 from av.video.frame import PictureType
 
 from faceau_gui.media.decoding import Packet, VideoDecoder, checksum, position
+from faceau_gui.media.depth import is_deep
 from faceau_gui.media.index import MediaIndex
 from faceau_gui.media.shapes import Shapes
 
@@ -42,6 +43,7 @@ class Seeker:
         self._decoder = VideoDecoder(path, careful=False)
         self.interlaced = self._decoder.interlaced
         self.shapes = Shapes(self._decoder.stream)
+        self.deep = is_deep(self._decoder.codec.format)
         self._unread = True
 
     @property

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.media.decoding import fingerprint
+from faceau_gui.media.depth import bits_used, frames_to_sample
 from faceau_gui.media.index import MediaIndex
 from faceau_gui.media.pictures import Orientation, Renderer
 from faceau_gui.media.seeking import Seeker
@@ -19,6 +20,8 @@ from faceau_gui.media.seeking import Seeker
 CACHE_BYTES = 256 << 20
 # Within this many frames a move is a step; further, it is a jump.
 _NEAR = 12
+# By fingerprint, as the player and the analysis open a video again and again.
+_SAMPLED_BITS: dict[str, int] = {}
 
 
 class _Run:
@@ -49,29 +52,21 @@ class VideoSource:
             raise FaceauError(f"{path} is not the video that was added: its content differs.")
         orientation = Orientation(*map(bool, index.seek["orientation"]))
         self._seeker = Seeker(path, index)
+        self._run: _Run | None = None
+        self._cache: OrderedDict[int, av.VideoFrame] = OrderedDict()
+        self._cached_bytes = 0
+        self._last = 0
         self._render = Renderer(
             index.width,
             index.height,
             orientation,
             interlaced=self._seeker.interlaced,
-            bits=int(np.max(index.seek.get("bits", 0), initial=0)),
+            bits=self._bits(index),
             shape_of=self._seeker.shapes,
         )
-        self._run: _Run | None = None
-        self._cache: OrderedDict[int, av.VideoFrame] = OrderedDict()
-        self._cached_bytes = 0
-        self._last = 0
 
     def picture(self, frame: int, *, keep: bool) -> NDArray[np.uint8] | None:
-        picture = self._cache.get(frame)
-        if picture is None and not self._seeker.careful:
-            with suppress(av.FFmpegError):
-                picture = self._decode(frame, keep)
-            if picture is None:
-                self._run = None
-                self._seeker.reopen(careful=True)
-        picture = picture or self._decode(frame, keep)
-        self._last = frame
+        picture = self._decoded(frame, keep)
         return None if picture is None else self._render(picture)
 
     def name(self, frame: int) -> str:
@@ -81,6 +76,26 @@ class VideoSource:
         self._run = None
         self._cache.clear()
         self._seeker.close()
+
+    def _bits(self, index: MediaIndex) -> int:
+        if "bits" in index.seek or not self._seeker.deep:
+            return int(np.max(index.seek.get("bits", 0), initial=0))
+        if index.fingerprint not in _SAMPLED_BITS:
+            sample = (self._decoded(frame, False) for frame in frames_to_sample(len(index.times)))
+            _SAMPLED_BITS[index.fingerprint] = max(map(bits_used, filter(None, sample)), default=0)
+        return _SAMPLED_BITS[index.fingerprint]
+
+    def _decoded(self, frame: int, keep: bool) -> av.VideoFrame | None:
+        picture = self._cache.get(frame)
+        if picture is None and not self._seeker.careful:
+            with suppress(av.FFmpegError):
+                picture = self._decode(frame, keep)
+            if picture is None:
+                self._run = None
+                self._seeker.reopen(careful=True)
+        picture = picture or self._decode(frame, keep)
+        self._last = frame
+        return picture
 
     def _decode(self, frame: int, keep: bool) -> av.VideoFrame | None:
         # Taken out while in use, so that a run which raised is not used again.

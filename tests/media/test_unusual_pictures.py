@@ -82,7 +82,11 @@ def test_a_deep_video_is_scaled_by_its_brightest_frame(tmp_path):
         for peak in [1000] * 40 + [4000]:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(dim(peak), "gray16le")))
         container.mux(stream.encode(None))
-    assert [picture.max() for picture in pictures(path)[-2:]] == pytest.approx([62, 249], abs=1)
+    index = index_media(path)
+    older = replace(index, seek={k: v for k, v in index.seek.items() if k != "bits"})
+    for each in (index, older):
+        peaks = [picture.max() for picture in pictures(path, each)]
+        assert peaks == pytest.approx([62] * 40 + [249], abs=1)
 
 
 def test_a_folder_never_loses_a_photo_without_a_word(tmp_path):
