@@ -121,7 +121,8 @@ def reliability_sheet(facts: Facts) -> TextTable:
     columns = {
         title: (form, *keys)
         for title, (form, *keys) in columns.items()
-        if keys == ["kappa"] or any(au[key] is not None for au in aus.values() for key in keys)
+        if title == kappa_title(facts)
+        or any(au[key] is not None for au in aus.values() for key in keys)
     }
     return TextTable(
         f"Agreement of {listing(facts['coders'])}",

@@ -11,7 +11,7 @@ from faceau_gui.facs.suggestion import Suggestion
 from faceau_gui.study import events, passes
 from faceau_gui.tools.team.agreement_intervals import au_intervals, ratio_interval
 from faceau_gui.tools.team.reliability import reliability
-from faceau_gui.tools.team.reliability_text import summary
+from faceau_gui.tools.team.reliability_text import reliability_sheet, summary
 from tests.accepting import accept_one
 from tests.lab_studies import code, pair
 from tests.random_coders import noisy_subjects, random_lane
@@ -168,3 +168,11 @@ def test_the_ratio_has_the_usual_interval_of_a_mean():
     unit, interval = ratio_interval([ratios.tolist()])
     assert unit == "events"
     assert interval == pytest.approx((ratios.mean() - error, ratios.mean() + error), abs=0.005)
+
+
+@pytest.mark.parametrize(("tolerance", "title"), [(0, "Kappa"), (0.5, "Kappa ±0.5 s")])
+def test_the_kappa_column_stays_when_no_au_has_one(study, tolerance, title):
+    for name in ("Ann", "Bob"):
+        code(study, name, "0" * 20)
+    sheet = reliability_sheet(reliability(study, pair(study), tolerance))
+    assert [sheet.header[1], sheet.rows[0][1]] == [title, "–"]
