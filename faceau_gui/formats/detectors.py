@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import INTENSITIES
 from faceau_gui.formats import numbers
-from faceau_gui.formats.entries import Layout
+from faceau_gui.formats.entries import Layout, Recording
 from faceau_gui.formats.table import Chunk, Table, from_text, key_of, text_at
 
 PY_FEAT_COLUMNS = ("facerectx", "facescore", "input")
@@ -74,6 +74,7 @@ class Detections:
     place: str
     tool: Tool
     media: str
+    sheet: str  # if it is one of several
     aus: list[int]
     unused: list[str]  # columns
     one_picture: bool  # the file is named after the picture that it describes
@@ -84,6 +85,10 @@ class Detections:
     centres: Values  # rows × 2, in stored pixels
     levels: Values  # rows × AUs, from 0 to 1
     scores: Values  # the same, and from one half up where the tool says present
+
+    @property
+    def recording(self) -> Recording:
+        return Recording(self.media, self.sheet)
 
     def rows(self, which: NDArray[np.int64]) -> Self:
         arrays = {name: v for name, v in vars(self).items() if isinstance(v, np.ndarray)}
@@ -178,7 +183,9 @@ def read(tool: Tool, table: Table, layout: Layout) -> list[Detections]:
         times = _unrounded(times) if tool is FACEREADER else times
         alone = frame is None and time is None and ("face" in table.keys or len(times) == 1)
         rows = data["frame"] - base, times, data["seconds"], data["face"], centres, levels, scores
-        whole = Detections(table.place, tool, media or named, aus, unused, alone, *rows)
+        whole = Detections(
+            table.place, tool, media or named, table.sheet, aus, unused, alone, *rows
+        )
         # It follows one face, so a second row with one time is no other person.
         once = tool is FACEREADER
         found.append(whole.rows(np.unique(times, return_index=True)[1]) if once else whole)

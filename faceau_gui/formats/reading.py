@@ -60,7 +60,7 @@ def files_in(paths: Sequence[Path]) -> list[Path]:
         found = [path]
         if path.is_dir():
             found = sorted(
-                p for p in path.rglob("[!.~]*") if p.suffix.lower() in SUFFIXES and p.is_file()
+                p for p in path.rglob("*") if _is_offered(p.relative_to(path)) and p.is_file()
             )
         if not found:
             raise FaceauError(f"{path}: this folder holds no file to import")
@@ -75,6 +75,12 @@ def column_titles(path: Path) -> list[str]:
             first = read_tables(path, test, "")[0]
             return [*filter(None, first.header), *[events.SHEET] * bool(first.sheet)]
     return []
+
+
+def _is_offered(below: Path) -> bool:
+    """Jupyter and sync tools keep old copies in hidden folders, and Excel its locks under `~`."""
+    hidden = any(part.startswith(".") for part in below.parts) or below.name.startswith("~")
+    return below.suffix.lower() in SUFFIXES and not hidden
 
 
 def _is_known_sheet(keys: Keys) -> bool:

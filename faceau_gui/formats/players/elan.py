@@ -91,12 +91,18 @@ def _recording(root: Element) -> Recording:
     linked = root.findall("HEADER/MEDIA_DESCRIPTOR")
     first, *others = [
         Played(
-            re.sub(r"^file:/*", "/", unquote(media.get("MEDIA_URL", ""))),
+            re.sub(r"^file:/*", "/", address),
             shift=int(media.get("TIME_ORIGIN", 0)) / 1000,
         )
         for media in sorted(linked, key=lambda m: m.get("MIME_TYPE", "").startswith("audio"))
+        for address in _spellings(media.get("MEDIA_URL", ""))
     ] or [Played()]
     return replace(first, others=tuple(others))
+
+
+def _spellings(address: str) -> list[str]:
+    """`%20` may stand for a space, or be part of the file's name."""
+    return list(dict.fromkeys((unquote(address), address)))
 
 
 def _timer(root: Element) -> Callable[[str], _Times]:

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from faceau_gui.analysis.machine_tracks import Curve
 from faceau_gui.errors import FaceauError, NotHere
 from faceau_gui.formats.detectors import Detections
-from faceau_gui.formats.entries import Recording
 from faceau_gui.media.decoding import VideoDecoder, naming
 from faceau_gui.store.records import Change, MachineTrack, Media, Track
 from faceau_gui.study.faces.following import boxes_job
@@ -123,9 +122,9 @@ def _placed(
             why = "several pictures have its name (--media)" if fits else "no picture has its name"
             plan.skipped[why] += [path.name] * len(found.numbers)
         else:
-            others[Recording(found.media)] = found
+            others[found.recording] = found
     # Beside pictures that were found, one that was not cannot stand in for the chosen media.
-    names = [Recording(found.media) for found in parts]
+    names = [found.recording for found in parts]
     places = placer.place(names, path.stem) if others else {}
     for recording, found in others.items():
         if isinstance(at := places[recording], str):
