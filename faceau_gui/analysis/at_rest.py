@@ -7,11 +7,10 @@ import numpy as np
 from faceau_gui.analysis.evidence import changes_of, evidence_of
 from faceau_gui.analysis.movement import movement
 from faceau_gui.facs.codes import action_unit, is_au
-from faceau_gui.facs.labels import runs
+from faceau_gui.facs.labels import Mask, runs
 from faceau_gui.facs.spans import Stretch
 from faceau_gui.learning.knowledge import built_in
 from faceau_gui.learning.knowledge.built_in import Evidence
-from faceau_gui.learning.knowledge.rest import Mask
 from faceau_gui.learning.landmarks.geometry import MEASURES
 from faceau_gui.progress import Progress, silent
 from faceau_gui.study.snapshot import TrackSnapshot

@@ -4,9 +4,9 @@ from typing import Self
 
 import numpy as np
 
+from faceau_gui.facs.labels import Mask
 from faceau_gui.learning.classifiers.folds import nearest_folds
 from faceau_gui.learning.classifiers.linear import AUClassifier
-from faceau_gui.learning.events.decoding import Mask
 from faceau_gui.learning.features.examples import Examples, Frames, evenly
 from faceau_gui.learning.features.face_space import FaceSpace
 from faceau_gui.learning.features.inputs import Inputs

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faceau_gui.facs.labels import Labels
-from faceau_gui.learning.events.decoding import Mask
+from faceau_gui.facs.labels import Labels, Mask
 from faceau_gui.learning.features.examples import Frames
 from faceau_gui.learning.priors.inference import Array
 

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from faceau_gui.facs.labels import Mask
 from faceau_gui.learning.classifiers.folds import assign_folds, nearest_folds
 from faceau_gui.learning.classifiers.intensity_side import IntensityAndSide
 from faceau_gui.learning.classifiers.lesson import Habits, Lesson
@@ -14,7 +15,7 @@ from faceau_gui.learning.classifiers.network import Network
 from faceau_gui.learning.classifiers.restraints import restraints
 from faceau_gui.learning.classifiers.scorer import Scorer
 from faceau_gui.learning.events import keeping_shape
-from faceau_gui.learning.events.decoding import Mask, Prediction, decode, switch_costs
+from faceau_gui.learning.events.decoding import Prediction, decode, switch_costs
 from faceau_gui.learning.features.examples import (
     MOST_EXAMPLES,
     Frames,

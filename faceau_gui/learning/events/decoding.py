@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from faceau_gui.facs.labels import Mask
 from faceau_gui.learning.features.examples import Frames, TrackData
 from faceau_gui.learning.priors.inference import Array
 
@@ -13,8 +13,6 @@ _USUAL_EVENT = 0.1  # seconds; any AU may be as brief as this until its events h
 _STARTED_EVENT = 0.2  # a start gives whole events, and a few codes must not make it flicker
 _COST_PER_SECOND = 0.1
 _MOST_COST = 0.15
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from faceau_gui.learning.features.examples import Frames, evenly
 from faceau_gui.learning.landmarks.geometry import POSE, Measure
 
-Mask = NDArray[np.bool_]
 Curve = NDArray[np.floating]
 Columns = Mapping[str, Curve]
 

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from faceau_gui.analysis.cache import CacheMiss, read_block, read_grids
-from faceau_gui.learning.events.decoding import Mask
+from faceau_gui.facs.labels import Mask
 from faceau_gui.learning.features.examples import Frames, TrackFeatures
 from faceau_gui.learning.priors.inference import Array
 from faceau_gui.learning.signals import REGION_ROWS

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from faceau_gui.analysis.cache import read_block, read_grids
 from faceau_gui.analysis.derived_files import Arrays, derived, path_and_key, read_derived
-from faceau_gui.learning.events.decoding import Mask
+from faceau_gui.facs.labels import Mask
 from faceau_gui.learning.features.examples import Frames
 from faceau_gui.learning.features.regions import RegionSpace
 from faceau_gui.learning.priors.inference import Array
