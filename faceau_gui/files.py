@@ -7,7 +7,7 @@ import re
 import time
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -37,6 +37,14 @@ def shipped(folder: str) -> Path:
 
 def resource(name: str) -> Path:
     return shipped("resources") / name
+
+
+def require_suffix(path: Path, allowed: Sequence[str]) -> str:
+    """The suffix in lower case, if it is one of these. Call it before long work."""
+    if (suffix := path.suffix.lower()) not in allowed:
+        choices = " or ".join(filter(None, (", ".join(allowed[:-1]), allowed[-1])))
+        raise FaceauError(f"{path}: the name must end in {choices}")
+    return suffix
 
 
 @contextmanager

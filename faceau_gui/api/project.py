@@ -125,7 +125,7 @@ class Project:
         """A row per event, of every coder by default. `all_states` adds the other codes."""
         everyone = None if coder is not None else self._study.all(Coder)
         codes = codes_of(self._study, self._read(coder, media, final, everyone))
-        rows = [events.values(code) for code in codes if all_states or code.state == "present"]
+        rows = [events.row_of(code) for code in codes if all_states or code.state == "present"]
         table = pd.DataFrame(rows, columns=[*events.HEADER, *DesignColumns(self._study).titles])
         whole = dict.fromkeys(("onset_frame", "offset_frame"), "int64")
         whole["au"] = "Int64" if table["au"].isna().any() else "int64"

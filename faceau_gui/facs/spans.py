@@ -169,8 +169,12 @@ def joined(earlier: Span, later: Span) -> Span:
         intensity=compact_grades(grades),
         apex=later.apex if earlier.apex is None else earlier.apex,
         origin=least_independent(earlier.origin, later.origin),
-        comment="; ".join(dict.fromkeys(filter(None, (earlier.comment, later.comment)))),
+        comment=joined_comments(earlier.comment, later.comment),
     )
+
+
+def joined_comments(*comments: str) -> str:
+    return "; ".join(dict.fromkeys(filter(None, comments)))
 
 
 def in_order(spans: Iterable[Span]) -> list[Span]:

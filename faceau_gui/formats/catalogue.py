@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
 from faceau_gui import limits
-from faceau_gui.formats import databases, detectors, events, frames, trials
+from faceau_gui.formats import databases, detector_tables, detectors, events, frames, trials
 from faceau_gui.formats.entries import EventFile, Layout, Unit
 from faceau_gui.formats.players import boris, boris_project, datavyu, elan, observer
 from faceau_gui.formats.table import TABLE_SUFFIXES, Table
@@ -33,7 +33,7 @@ class Format:
 
 
 @dataclass(frozen=True)
-class Whole(Format):
+class NamedFormat(Format):
     """A format that is known by its file's name."""
 
     is_name: Callable[[Path], object]
@@ -41,7 +41,7 @@ class Whole(Format):
 
 
 @dataclass(frozen=True)
-class Tabular(Format):
+class TableFormat(Format):
     """A format that is known by its header."""
 
     is_header: Callable[[Keys], bool]
@@ -55,12 +55,12 @@ class Tabular(Format):
         return self.could_be(keys, layout) if self.could_be else self.is_header(keys)
 
 
-def _detector(tool: detectors.Tool, is_header: Callable[[Keys], bool], example: str) -> Tabular:
-    return Tabular(
+def _detector(tool: detectors.Tool, is_header: Callable[[Keys], bool], example: str) -> TableFormat:
+    return TableFormat(
         tool.name,
         _PLACED | {"frame_base"} if tool.frame else _PLACED,
         is_header,
-        lambda table, _, layout: detectors.read(tool, table, layout),
+        lambda table, _, layout: detector_tables.read(tool, table, layout),
         f"columns such as {example}",
         lambda keys, _: is_header(keys) or detectors.has_aus(keys, tool),
         limits.FRAME_LINES,
@@ -79,27 +79,27 @@ def _is_sheet(keys: Keys) -> bool:
 
 # The first that fits a file is taken.
 BY_NAME = {
-    "elan": Whole(
+    "elan": NamedFormat(
         "ELAN",
         _LISTED,
         lambda path: path.suffix.lower() == ".eaf",
         lambda path, _: elan.read(path),
         unit="milliseconds",
     ),
-    "boris-project": Whole(
+    "boris-project": NamedFormat(
         "BORIS project",
         _LISTED,
         lambda path: path.suffix.lower() == ".boris",
         lambda path, _: boris_project.read(path),
         unit="seconds",
     ),
-    "ck+": Whole(
+    "ck+": NamedFormat(
         "CK+",
         _LISTED - {"shift", "rest_frames"},
         lambda path: databases.CK_NAME.fullmatch(path.name),
         lambda path, _: databases.read_ck(path),
     ),
-    "disfa": Whole(
+    "disfa": NamedFormat(
         "DISFA",
         _CODES | {"frame_base", "threshold"},
         _is_disfa,
@@ -114,7 +114,7 @@ BY_HEADER = {
     "facereader": _detector(
         detectors.FACEREADER, detectors.is_facereader_header, "`Action Unit 12 - Lip Corner Puller`"
     ),
-    "observer": Tabular(
+    "observer": TableFormat(
         "Observer XT",
         _LISTED,
         observer.is_header,
@@ -122,7 +122,7 @@ BY_HEADER = {
         "`Time_Relative_sf` and `Behavior`",
         unit="seconds",
     ),
-    "boris": Tabular(
+    "boris": TableFormat(
         "BORIS",
         _LISTED,
         boris.is_header,
@@ -130,7 +130,7 @@ BY_HEADER = {
         "`Behavior`, and `Start (s)` and `Stop (s)` or `Time` and `Status`",
         unit="seconds",
     ),
-    "datavyu": Tabular(
+    "datavyu": TableFormat(
         "Datavyu",
         _LISTED,
         datavyu.is_header,
@@ -138,7 +138,7 @@ BY_HEADER = {
         "`NAME.ordinal`, `NAME.onset` and `NAME.offset`",
         unit="milliseconds",
     ),
-    "events": Tabular(
+    "events": TableFormat(
         "Events table or coder's sheet",
         _LISTED | _SHEET,
         _is_sheet,
@@ -146,7 +146,7 @@ BY_HEADER = {
         "an onset and a code column (--column)",
         lambda keys, layout: events.is_header(keys, layout.columns),
     ),
-    TRIALS: Tabular(
+    TRIALS: TableFormat(
         "Sheet of trials",
         _SHEET | {"recording", "shift", "add_trials"},
         lambda keys: trials.is_header(keys, {}),
@@ -154,7 +154,7 @@ BY_HEADER = {
         "a trial or a condition, an onset, and an offset or a duration (--column)",
         lambda keys, layout: trials.is_header(keys, layout.columns),
     ),
-    "frames": Tabular(
+    "frames": TableFormat(
         "Frames file",
         _LISTED - {"names"} | {"frame_base"},
         frames.is_header,
@@ -163,7 +163,7 @@ BY_HEADER = {
         lines=limits.FRAME_LINES,
         unit="frames",
     ),
-    "bp4d": Tabular(
+    "bp4d": TableFormat(
         "BP4D",
         _CODES | {"frame_base"},
         databases.is_bp4d_header,

@@ -121,15 +121,13 @@ def _runs(
         )
     cells = cells[first]
     breaks = np.flatnonzero((np.diff(ordered) > 1) | np.diff(cells == ABSENT)) + 1
-    texts = np.frombuffer("".join(text or " " for text in CELLS).encode(), np.uint8)[
-        cells
-    ].tobytes()
+    letters = np.array(CELLS, "S1")[cells].tobytes()
     for start, stop in pairwise([0, *breaks.tolist(), len(cells)] if len(cells) else []):
         yield Entry(
             f"AU{au}{' absent' if cells[start] == ABSENT else ''}",
             Timing(int(ordered[start]) - base, int(ordered[stop - 1]) - base),
             where=f"frame {ordered[start]}",
-            grades=texts[start:stop].decode().strip("01"),
+            grades=letters[start:stop].decode().strip("01"),
             numbered=layout.frame_base is None,
             recording=recording,
         )

@@ -7,7 +7,7 @@ from typing import Literal
 
 from faceau_gui.facs.codes import INTENSITIES
 from faceau_gui.facs.notation import Term
-from faceau_gui.facs.spans import Origin, State
+from faceau_gui.facs.spans import Origin, State, joined_comments
 
 Unit = Literal["frames", "seconds", "milliseconds"]
 Mark = tuple[float, float]
@@ -134,7 +134,7 @@ def whole_milliseconds(seconds: float) -> int:
     return math.ceil(round(seconds * 1000, 3))
 
 
-def paired(edges: Iterable[tuple[bool, Entry]]) -> list[Entry]:
+def pair_edges(edges: Iterable[tuple[bool, Entry]]) -> list[Entry]:
     """Join each start (True) to the next stop of its kind. Each edge's time is in `seconds`."""
     entries: list[Entry] = []
     running: dict[object, tuple[int, float]] = {}
@@ -153,7 +153,3 @@ def paired(edges: Iterable[tuple[bool, Entry]]) -> list[Entry]:
         else:
             entries.append(replace(edge, seconds=Timing(-math.inf, time)))
     return entries
-
-
-def joined_comments(*comments: str) -> str:
-    return "; ".join(dict.fromkeys(filter(None, comments)))

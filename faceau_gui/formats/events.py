@@ -1,12 +1,12 @@
 """A row per code: our events table, and a coder's own sheet of onsets and offsets."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import State
-from faceau_gui.formats import code_column, numbers, trials
+from faceau_gui.formats import numbers, trials
 from faceau_gui.formats.delimited import Row
 from faceau_gui.formats.entries import (
     DESIGN,
@@ -21,16 +21,18 @@ from faceau_gui.formats.entries import (
 )
 from faceau_gui.formats.players import elan_text, tiers
 from faceau_gui.formats.players.played import Played
-from faceau_gui.formats.sheet_times import (
+from faceau_gui.formats.sheets import code_column
+from faceau_gui.formats.sheets.columns import (
+    CODER_TITLES,
     MEDIA_TITLES,
     SUBJECT_TITLES,
     TIME_TITLES,
-    SheetTimes,
+    fitting_keys,
     roles_in,
-    titled,
     without_totals,
 )
-from faceau_gui.formats.table import MISSING, Table, as_text, key_of, text_at, write_table
+from faceau_gui.formats.sheets.times import SheetTimes
+from faceau_gui.formats.table import MISSING, Table, guard_formula, key_of, text_at, write_table
 
 HEADER = (
     *("media", "subject", "coder", "au", "state", "notation", "side", "intensity"),
@@ -47,7 +49,7 @@ _TITLES = {
     ),
     "media": MEDIA_TITLES,
     "subject": SUBJECT_TITLES,
-    "coder": ("coder", "rater", "annotator"),
+    "coder": CODER_TITLES,
     "comment": ("comment", "comments", "note", "notes", "remarks"),
 }
 _NO_SIDE = ("0", "-", "–", "no", "none", "false", "both", "bilateral", "symmetric")
@@ -97,25 +99,25 @@ def _read_sheet(table: Table, layout: Layout) -> EventFile:
         raise FaceauError(f"{table.place}: it has no column {SHEET}, and no second sheet of codes")
     times = SheetTimes.of(table, at, coded, layout)
     at = {role: n for role, n in at.items() if role in _TITLES}
-    clock = Played if _from_elan(table) else Recording
+    kind_of_recording = Played if _from_elan(table) else Recording
 
     def entry(line: int, cells: list[str]) -> Entry:
         text = {role: text_at(cells, at.get(role)) for role in _TITLES}
         state = _state(table, line, text["state"], at["state"]) if "state" in at else ""
-        side, grade = _side(text["side"]), numbers.whole(text["intensity"])
+        side, grade = _side(text["side"]), numbers.without_zero_decimals(text["intensity"])
         # In a column of its own, a digit is an intensity, and not present or absent.
         grade = GRADE_OF_DIGIT.get(grade, grade)
         per_frame = text_at(cells, grades).upper()
         frames, seconds = times.read(line, cells)
         return Entry(
-            numbers.whole(text["code"]),
+            numbers.without_zero_decimals(text["code"]),
             frames,
             seconds,
             marks=times.marks(cells, frames),
             where=f"line {line}",
             details=tuple(d for d in (side, grade, state) if d.upper() not in MISSING),
             grades="" if per_frame in MISSING else per_frame,
-            recording=clock(text["media"], "" if by_sheet else table.sheet),
+            recording=kind_of_recording(text["media"], "" if by_sheet else table.sheet),
             subject=text["subject"],
             coder=table.sheet if by_sheet else text["coder"],
             origin=ORIGINS.get(text_at(cells, origin).lower()),
@@ -125,22 +127,12 @@ def _read_sheet(table: Table, layout: Layout) -> EventFile:
     notes += [] if ours else [times.note]
     if times.at.keys().isdisjoint(("offset", "duration")):
         notes.append("There is no offset column, so each event is one frame long.")
-    if blank := sorted({line for line, _ in rows} - {line for line, _ in coded}):
-        notes.append(f"Rows with no code are passed over: {len(blank)}, from line {blank[0]}.")
-    nameless = [line for line, cells in coded if not text_at(cells, at.get("coder"))]
-    if 0 < len(nameless) < len(coded):
-        notes.append(
-            f"Rows that name no coder are not given to the one above: {len(nameless)},"
-            f" from line {nameless[0]}."
-        )
+    notes += _notes_on_gaps(rows, coded, at.get("coder"))
     entries, title = [entry(*row) for row in coded], table.header[at["code"]]
     tier = None if tiers.about_the_face(title) else table.column("tier")
     if tier is not None or tiers.is_an_au(title):
         # Under the title AU12, or on that tier, a 3 is an intensity.
-        by_tier = defaultdict(list)
-        for (_, cells), one in zip(coded, entries, strict=True):
-            by_tier[text_at(cells, tier) or title].append(one)
-        entries = [one for name, some in by_tier.items() for one in tiers.named(name, some)]
+        entries = _named_by_tiers([text_at(cells, tier) or title for _, cells in coded], entries)
     repeats = [
         n for n, title in enumerate(table.header) if ours and title.lower() in HEADER + DESIGN
     ]
@@ -150,7 +142,7 @@ def _read_sheet(table: Table, layout: Layout) -> EventFile:
     return EventFile(table.place, entries, notes, unused, sheet=sheet, lanes=lanes)
 
 
-def values(code: Code) -> list[object]:
+def row_of(code: Code) -> list[object]:
     """One row under HEADER and any design, with None where there is no value."""
     entry, frames, seconds = code.entry, code.frames, code.seconds
     times: list[float | None] = [None] * 4
@@ -168,8 +160,26 @@ def values(code: Code) -> list[object]:
 
 
 def write(path: Path, codes: Iterable[Code], design: Sequence[str] = ()) -> None:
-    rows = ([as_text(v) if isinstance(v, str) else v for v in values(code)] for code in codes)
+    rows = ([guard_formula(v) if isinstance(v, str) else v for v in row_of(code)] for code in codes)
     write_table(path, [*HEADER, *design], rows)
+
+
+def _notes_on_gaps(rows: Sequence[Row], coded: Sequence[Row], coder: int | None) -> Iterator[str]:
+    if blank := sorted({line for line, _ in rows} - {line for line, _ in coded}):
+        yield f"Rows with no code are passed over: {len(blank)}, from line {blank[0]}."
+    nameless = [line for line, cells in coded if not text_at(cells, coder)]
+    if 0 < len(nameless) < len(coded):
+        yield (
+            f"Rows that name no coder are not given to the one above: {len(nameless)},"
+            f" from line {nameless[0]}."
+        )
+
+
+def _named_by_tiers(names: Sequence[str], entries: Sequence[Entry]) -> list[Entry]:
+    by_tier = defaultdict(list)
+    for name, entry in zip(names, entries, strict=True):
+        by_tier[name].append(entry)
+    return [one for name, some in by_tier.items() for one in tiers.name_by_tier(name, some)]
 
 
 def _lanes(table: Table, rows: Sequence[Row], at: Mapping[str, int]) -> list[str]:
@@ -184,9 +194,12 @@ def _lanes(table: Table, rows: Sequence[Row], at: Mapping[str, int]) -> list[str
 
 def _refuse_trials(table: Table, rows: Sequence[Row], column: int) -> None:
     """Beside trials and conditions, the plain numbers under `Score` may be anything."""
-    title, texts = table.header[column], (numbers.whole(cells[column]) for _, cells in rows)
+    title, texts = (
+        table.header[column],
+        (numbers.without_zero_decimals(cells[column]) for _, cells in rows),
+    )
     bare = all(text.isdigit() or text.upper() in MISSING for text in texts)
-    if bare and not code_column.of_the_face(title) and trials.is_design(table.keys):
+    if bare and not code_column.is_facial_title(title) and trials.is_design(table.keys):
         raise FaceauError(
             f"{table.place}: this could be a sheet of trials, or of codes with the AUs under"
             f" {title}; choose that column (--column code={title}), or import it as trials"
@@ -203,7 +216,7 @@ def _state_column(table: Table, rows: Sequence[Row], at: Mapping[str, int]) -> i
         for n, key in enumerate(table.keys)
         if n not in taken
         and (
-            titled("state", _TITLES["state"], [key])
+            fitting_keys("state", _TITLES["state"], [key])
             or (key in ("status", "value") and all(c[n].lower() in words for _, c in rows))
         )
     ]
@@ -216,7 +229,7 @@ def _state_column(table: Table, rows: Sequence[Row], at: Mapping[str, int]) -> i
 
 
 def _state(table: Table, line: int, text: str, column: int) -> str:
-    word, key = numbers.whole(text).lower(), table.keys[column].split(" ")[0]
+    word, key = numbers.without_zero_decimals(text).lower(), table.keys[column].split(" ")[0]
     # Under `present`, an empty cell could be a no or an oversight, and an x a tick or a cross.
     if word in _STATES or (not word and key in ("state", "absent")):
         return word
@@ -228,7 +241,7 @@ def _state(table: Table, line: int, text: str, column: int) -> str:
 
 def _side(text: str) -> str:
     """A `0` or an `x` in this column says nothing of whether the AU is present."""
-    word = SIDE_WORDS.get(text.upper(), numbers.whole(text).lower())
+    word = SIDE_WORDS.get(text.upper(), numbers.without_zero_decimals(text).lower())
     if word in _NO_SIDE or word.upper() in MISSING:
         return ""
     return word if word in SIDE_WORDS.values() else f"side {text}"

@@ -5,8 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from faceau_gui.errors import FaceauError
-from faceau_gui.files import replacing
+from faceau_gui.files import replacing, require_suffix
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -17,10 +16,7 @@ PRINT_DPI = 384
 
 def check_suffix(path: Path, *others: str) -> str:
     """The lower-case suffix, if it is a figure's or one of `others`. Call it before long work."""
-    allowed = (*FIGURE_SUFFIXES, *others)
-    if path.suffix.lower() not in allowed:
-        raise FaceauError(f"{path}: the name must end in one of {', '.join(allowed)}")
-    return path.suffix.lower()
+    return require_suffix(path, (*FIGURE_SUFFIXES, *others))
 
 
 @contextmanager

@@ -1,13 +1,9 @@
-"""The frames file: a row per frame and a column per AU. See docs/formats.md."""
+"""Reading a frames file: a row per frame and a column per AU. See docs/formats.md."""
 
-import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import repeat
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +14,11 @@ from faceau_gui.facs.labels import ABSENT, CELLS, PRESENT, UNKNOWN, Cells
 from faceau_gui.formats import numbers
 from faceau_gui.formats.detectors import PY_FEAT_COLUMNS
 from faceau_gui.formats.entries import DESIGN
-from faceau_gui.formats.table import MISSING, Chunk, Table, as_text, from_text, write_table
+from faceau_gui.formats.sheets.columns import CODER_TITLES
+from faceau_gui.formats.table import MISSING, Chunk, Table, unguard_formula
 
-_KEYS = ("media", "frame", "time", "subject")
+KEY_COLUMNS = ("media", "frame", "time", "subject")
 _AU_COLUMN = re.compile(r"au[ _]?0*(\d{1,3})(?:[ _](side|p|suggested|r|c))?", re.ASCII)
-_CODER_COLUMNS = ("coder", "rater", "annotator")
 _OTHER_TIME = re.compile(
     r"(frame |video )?(time ?(stamp)?|seconds)( (in )?(s|secs?|seconds|ms|msec))?"
 )
@@ -59,18 +55,6 @@ class FramesFile:
     ours: bool = False  # it is laid out as our exports are, so an unused column may be a lane
 
 
-@dataclass(frozen=True)
-class TrackColumns:
-    """One track's part of an export. `times` is None for stills, which have no times."""
-
-    media: str
-    subject: str
-    frame_count: int
-    times: NDArray[np.float64] | None
-    columns: Mapping[str, Sequence[str]]
-    design: Mapping[str, Sequence[str]]
-
-
 def is_header(keys: list[str]) -> bool:
     return "frame" in keys and len(keys) > 1
 
@@ -84,7 +68,7 @@ def read(table: Table, lanes: Mapping[str, int]) -> FramesFile:
         columns["time"] = other or 0
         ignored.remove(table.header[columns["time"]])
     parts: dict[tuple[str, ...], list[CodedRows]] = defaultdict(list)
-    naming = [n for n, title in enumerate(table.header) if title.lower() in _CODER_COLUMNS]
+    naming = [n for n, title in enumerate(table.header) if title.lower() in CODER_TITLES]
     coders: set[str] = set()
     for chunk in table.chunks():
         coders.update(name.casefold() for n in naming[:1] for name in {*chunk.column(n)} - {""})
@@ -103,7 +87,7 @@ def read(table: Table, lanes: Mapping[str, int]) -> FramesFile:
         ignored += [f"column {n + 1}" for n in nameless if any(chunk.column(n))]
         for names, own in chunk.groups(columns.get("media"), columns.get("subject")).items():
             cells = {au: Cells(lane.values[own], lane.sides[own]) for au, lane in parsed.items()}
-            media, subject = map(from_text, names)
+            media, subject = map(unguard_formula, names)
             parts[names].append(
                 CodedRows(media, subject, lines[own], frames[own], cells, times[own])
             )
@@ -113,71 +97,8 @@ def read(table: Table, lanes: Mapping[str, int]) -> FramesFile:
     return FramesFile(path, groups, unused, own_clock, _is_ours(table.header))
 
 
-def write_frames(
-    path: Path, columns: Sequence[str], design: Sequence[str], tracks: Iterable[TrackColumns]
-) -> None:
-    guarded = lru_cache(as_text)
-
-    def rows() -> Iterator[Sequence[object]]:
-        for track in tracks:
-            times = repeat("") if track.times is None else map("{:.6f}".format, track.times.data)
-            yield from zip(
-                repeat(as_text(track.media)),
-                range(track.frame_count),
-                times,
-                repeat(as_text(track.subject)),
-                *(track.columns.get(name, repeat("")) for name in columns),
-                *(map(guarded, track.design[name]) for name in design),
-                strict=False,
-            )
-
-    def typed(row: Sequence[object]) -> list[object]:
-        """A workbook tells numbers from text. A media or a subject may be named 007."""
-        media, frame, time, subject, *cells = row
-        values, names = cells[: len(columns)], cells[len(columns) :]
-        return [media, frame, _typed(time), subject, *map(_typed, values), *names]
-
-    is_workbook = path.suffix.lower() == ".xlsx"
-    header = [*_KEYS, *map(as_text, columns), *design]
-    write_table(path, header, map(typed, rows()) if is_workbook else rows())
-
-
-def code_header(names: Iterable[str], with_side: Collection[str]) -> list[str]:
-    return [name + end for name in names for end in (("", "_side") if name in with_side else ("",))]
-
-
-def code_columns(name: str, cells: Cells) -> dict[str, Sequence[str]]:
-    columns: dict[str, Sequence[str]] = {name: np.array(CELLS, object)[cells.values].tolist()}
-    return columns | ({f"{name}_side": cells.sides.tolist()} if cells.sides.any() else {})
-
-
-def suggestion_header(aus: Iterable[int]) -> list[str]:
-    return [f"AU{au}{end}" for au in aus for end in ("_p", "_suggested")]
-
-
-def suggestion_columns(
-    au: int, probability: NDArray[np.floating], suggested: NDArray[np.bool_]
-) -> dict[str, Sequence[str]]:
-    known = np.isfinite(probability)
-    return {
-        f"AU{au}_p": number_cells(probability, 4),
-        f"AU{au}_suggested": np.where(known, np.where(suggested, "1", "0"), "").tolist(),
-    }
-
-
-def number_cells(values: NDArray[np.floating], decimals: int) -> list[str]:
-    """NaN is an empty cell."""
-    written = f"{{:z.{decimals}f}}".format
-    return ["" if math.isnan(value) else written(value) for value in values.tolist()]
-
-
-@lru_cache(maxsize=2**14)
-def _typed(cell: str) -> float | str:
-    return float(cell) if cell.lstrip("-")[:1].isdigit() else cell
-
-
 def _is_ours(header: Sequence[str]) -> bool:
-    return tuple(header[: len(_KEYS)]) == _KEYS
+    return tuple(header[: len(KEY_COLUMNS)]) == KEY_COLUMNS
 
 
 def _columns(
@@ -196,7 +117,7 @@ def _columns(
                 f"{path}: column {title} shows that this is a model's output,"
                 " which cannot be imported as a person's codes"
             )
-        lane = from_text(title).casefold()
+        lane = unguard_formula(title).casefold()
         if lane in by_name:
             name = f"AU{by_name[lane]}"
         elif lane.removesuffix("_side") in by_name:
@@ -205,7 +126,7 @@ def _columns(
             name = f"AU{au[1]}" + ("_side" if au[2] else "")
         elif re.match(r"au[\W_]*\d", name):
             raise FaceauError(f"{path}: column {title} should look like AU12 or AU12_side")
-        elif name not in _KEYS:
+        elif name not in KEY_COLUMNS:
             ignored += [title] if title and not (ours and name in DESIGN) else []
             continue
         if columns.setdefault(name, index) != index:

@@ -1,5 +1,6 @@
-"""Numbers and times as people type them."""
+"""Numbers and times as people type them, and numbers as our tables write them."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.formats.table import MISSING, Chunk, Table, from_text
+from faceau_gui.formats.table import MISSING, Chunk, Table, unguard_formula
 
 _PLAIN = re.compile(r"[-+]?(\d{1,15}([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 # Only with both marks, or with spaces, is it certain which one groups the thousands.
@@ -29,7 +30,7 @@ Reader = Callable[[str], float]
 def number(text: str) -> float:
     """With a decimal point or a decimal comma. Raises ValueError."""
     if not _PLAIN.fullmatch(text):
-        text = re.sub("[\xa0\u202f]", " ", from_text(text)).replace("−", "-")
+        text = re.sub("[\xa0\u202f]", " ", unguard_formula(text)).replace("−", "-")
         if grouped := _GROUPED.fullmatch(text):
             text = text.replace(grouped[1] or grouped[2], "")
     if not _PLAIN.fullmatch(text):
@@ -59,9 +60,15 @@ def seconds(text: str) -> float:
         raise ValueError("use seconds, mm:ss or h:mm:ss, with or without decimals") from None
 
 
-def whole(text: str) -> str:
+def without_zero_decimals(text: str) -> str:
     """A column of numbers with a gap is saved as `12.0` or `12,0`, which is not AUs 12 and 0."""
     return match[1] if (match := _WHOLE.fullmatch(text)) else text
+
+
+def number_cells(values: NDArray[np.floating], decimals: int = 6) -> list[str]:
+    """NaN is an empty cell."""
+    written = f"{{:z.{decimals}f}}".format
+    return ["" if math.isnan(value) else written(value) for value in values.tolist()]
 
 
 def value_at(

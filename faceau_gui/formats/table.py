@@ -137,7 +137,7 @@ def key_of(title: str) -> str:
 
 
 def text_at(cells: Sequence[str], column: int | None) -> str:
-    return "" if column is None else from_text(cells[column])
+    return "" if column is None else unguard_formula(cells[column])
 
 
 def read_tables(path: Path, is_header: Callable[[list[str]], object], expected: str) -> list[Table]:
@@ -174,10 +174,10 @@ def read_tables(path: Path, is_header: Callable[[list[str]], object], expected: 
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Write `.xlsx`, or UTF-8 with tabs for `.tsv`. Pass users' text through `as_text` first."""
+    """Write `.xlsx`, or UTF-8 with tabs for `.tsv`. Users' text needs `guard_formula` first."""
     with replacing(path) as draft:
         if path.suffix.lower() == ".xlsx":
-            titles = list(map(from_text, header))
+            titles = list(map(unguard_formula, header))
             workbook.write_sheet(draft, titles, _sheet_cells(path, rows))
             return
         with draft.open("w", encoding="utf-8", newline="") as file:
@@ -187,13 +187,13 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[objec
             writer.writerows(rows)
 
 
-def as_text(name: str) -> str:
+def guard_formula(name: str) -> str:
     """Guard a cell with an apostrophe if a spreadsheet would take it for a formula."""
     return f"'{name}" if _FORMULA.match(name) else name
 
 
-def from_text(cell: str) -> str:
-    """Undo `as_text`."""
+def unguard_formula(cell: str) -> str:
+    """Undo `guard_formula`."""
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 
@@ -203,7 +203,7 @@ def xml_text(text: str) -> str:
 
 
 def _sheet_cells(path: Path, rows: Iterable[Sequence[object]]) -> Iterator[list[object]]:
-    plain = lru_cache(lambda text: xml_text(_LINE_END.sub("\n", from_text(text))))
+    plain = lru_cache(lambda text: xml_text(_LINE_END.sub("\n", unguard_formula(text))))
     for count, row in enumerate(rows, 1):
         workbook.check_room(path, count)
         yield [plain(cell) if isinstance(cell, str) else cell for cell in row]
@@ -211,6 +211,8 @@ def _sheet_cells(path: Path, rows: Iterable[Sequence[object]]) -> Iterator[list[
 
 def _sheet_rows(rows: Iterator[list[str]]) -> Iterator[Row]:
     for line, row in enumerate(rows, 1):
-        # A workbook needs no guard, so its apostrophes are the user's and must outlast from_text.
-        if any(cells := [as_text(c) if c.startswith("'") else c for c in map(str.strip, row)]):
+        # A workbook needs no guard, so its apostrophes are the user's and must stay.
+        if any(
+            cells := [guard_formula(c) if c.startswith("'") else c for c in map(str.strip, row)]
+        ):
             yield line, cells

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from faceau_gui.errors import FaceauError
 from faceau_gui.formats import numbers
 from faceau_gui.formats.entries import Entry, Layout, Recording
-from faceau_gui.formats.sheet_times import (
+from faceau_gui.formats.sheets.columns import (
     MEDIA_TITLES,
     SUBJECT_TITLES,
     TIME_TITLES,
-    SheetTimes,
     roles_in,
     without_totals,
 )
+from faceau_gui.formats.sheets.times import SheetTimes
 from faceau_gui.formats.table import MISSING, Table, text_at, xml_text
 
 _TIMES = {role: f"(trial )?({TIME_TITLES[role]})" for role in ("onset", "offset", "duration")}
@@ -76,7 +76,7 @@ def read(table: Table, layout: Layout) -> TrialSheet:
 
     def text(cells: Sequence[str], column: int | None) -> str:
         """`null`, `none` and NA (negative affect) are conditions. In a factor, NA is R's gap."""
-        value = _plain(numbers.whole(text_at(cells, column)))
+        value = _plain(numbers.without_zero_decimals(text_at(cells, column)))
         if value == "NA" and column in at.values():
             return value
         return "" if value in MISSING or value in ("NaN", "nan") else value

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from faceau_gui.facs.notation import Term
-from faceau_gui.facs.spans import State
+from faceau_gui.facs.spans import State, joined_comments
 from faceau_gui.formats import numbers
 from faceau_gui.formats.entries import (
     APEX,
@@ -16,13 +16,12 @@ from faceau_gui.formats.entries import (
     Entry,
     EventFile,
     Timing,
-    joined_comments,
-    paired,
+    pair_edges,
     whole_milliseconds,
 )
 from faceau_gui.formats.players import boris_binary
 from faceau_gui.formats.players.played import NO_SUBJECT, Played
-from faceau_gui.formats.table import Table, as_text, key_of, text_at, write_table
+from faceau_gui.formats.table import Table, guard_formula, key_of, text_at, write_table
 
 _HEADER = (
     *("Observation id", "Media file name", "Coder", "Subject", "Behavior", "Behavioral category"),
@@ -47,11 +46,8 @@ def read(table: Table) -> EventFile:
     if not _lists_events(table.keys):
         return boris_binary.read(table)
     column = table.column
-    start, stop, status = (
-        column("start s", "time"),
-        column("stop s"),
-        column("status", "behavior type"),
-    )
+    start, stop = column("start s", "time"), column("stop s")
+    status = column("status", "behavior type")
     name, subject, coder = column("behavior"), column("subject"), column("coder")
     media = column("media file name", "media file path", "media file", "media")
     session, offset = column("observation id"), column("time offset s")
@@ -71,10 +67,8 @@ def read(table: Table) -> EventFile:
             shift = -numbers.seconds(text_at(cells, offset) or above.get("time offset s") or "0")
         except ValueError as error:
             raise table.error(line, f"the time offset cannot be read; {error}") from None
-        playlist, lengths = (
-            _playlist(text_at(cells, source)) or queued,
-            _lengths(text_at(cells, total)),
-        )
+        playlist = _playlist(text_at(cells, source)) or queued
+        lengths = _lengths(text_at(cells, total))
         recording = Played(
             "" if text_at(cells, media).casefold() in _NO_MEDIA else text_at(cells, media),
             text_at(cells, session) or above.get("observation id") or table.sheet,
@@ -86,7 +80,7 @@ def read(table: Table) -> EventFile:
         )
         who = text_at(cells, subject)
         entry = Entry(
-            numbers.whole(text_at(cells, name)),
+            numbers.without_zero_decimals(text_at(cells, name)),
             seconds=Timing(time, time),
             where=f"line {line}",
             details=details_in(word for n in modifiers for word in cells[n].split("|")),
@@ -109,7 +103,7 @@ def read(table: Table) -> EventFile:
         else:
             raise table.error(line, f"the status is {kind!r}; use START, STOP or POINT")
     edges.sort(key=lambda edge: edge[0])
-    entries += paired((starts, entry) for _, starts, entry in edges)
+    entries += pair_edges((starts, entry) for _, starts, entry in edges)
     used = {start, stop, status, name, subject, coder, media, session, offset, total, source}
     unused, lanes = table.unused({*used, *modifiers, *comments}, rows), []
     if tuple(table.header) == _HEADER:
@@ -120,7 +114,7 @@ def read(table: Table) -> EventFile:
 
 
 def details_in(modifiers: Iterable[str]) -> tuple[str, ...]:
-    words = (numbers.whole(word.strip()) for word in modifiers)
+    words = (numbers.without_zero_decimals(word.strip()) for word in modifiers)
     return tuple(word for word in words if word not in ("", "None", "NA"))
 
 
@@ -132,12 +126,12 @@ def write(path: Path, codes: Iterable[Code]) -> None:
         stop = start if kind == APEX else whole_milliseconds(timing.offset)
         names = entry.recording.media, entry.recording.media, entry.coder, entry.subject
         return [
-            *map(as_text, names),
-            as_text(f"{code.name} {kind}".strip()),
+            *map(guard_formula, names),
+            guard_formula(f"{code.name} {kind}".strip()),
             _LANE if code.lane else kind or "present",
             *(term.intensity, SIDE_WORDS.get(term.side, ""), "POINT" if kind == APEX else "STATE"),
             *(start / 1000, stop / 1000, "NA" if kind == APEX else (stop - start) / 1000),
-            *(as_text(comment), ""),
+            *(guard_formula(comment), ""),
         ]
 
     def rows() -> Iterator[list[object]]:

@@ -32,7 +32,7 @@ def read(table: Table) -> EventFile:
     edges, recording = [*times, times[-1] + step], Played(session=table.sheet)
 
     def state(line: int, text: str) -> str:
-        if not re.fullmatch(r"\d*", count := numbers.whole(text)):
+        if not re.fullmatch(r"\d*", count := numbers.without_zero_decimals(text)):
             cause = "a BORIS binary table holds whole numbers, and a detector's scores are no codes"
             raise table.error(line, f"{text!r} cannot be read; {cause}")
         return count and ("present" if count.strip("0") else "absent")

@@ -12,7 +12,7 @@ from typing import Any
 from faceau_gui import limits
 from faceau_gui.errors import FaceauError
 from faceau_gui.formats.delimited import as_utf8, read_bytes
-from faceau_gui.formats.entries import Entry, EventFile, Timing, paired
+from faceau_gui.formats.entries import Entry, EventFile, Timing, pair_edges
 from faceau_gui.formats.players.boris import details_in
 from faceau_gui.formats.players.played import Played
 
@@ -105,7 +105,7 @@ def _entries(
             notes.append(f"{code} is not in the ethogram, so it could be a point or a state.")
         elif odd:
             notes.append(_UNPAIRED)
-        yield from paired((odd or n % 2 == 0, entry) for n, entry in enumerate(some))
+        yield from pair_edges((odd or n % 2 == 0, entry) for n, entry in enumerate(some))
 
 
 def _number(value: Any) -> float:

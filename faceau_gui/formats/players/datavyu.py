@@ -62,7 +62,7 @@ def read(table: Table) -> EventFile:
                     by_tier[tier].append(
                         Entry(values[n], None, when, where, details, recording=recording)
                     )
-    entries = [entry for tier, some in by_tier.items() for entry in tiers.named(tier, some)]
+    entries = [entry for tier, some in by_tier.items() for entry in tiers.name_by_tier(tier, some)]
     return EventFile(table.place, entries, [], table.unused(used, rows), sheet=table.sheet)
 
 
@@ -80,5 +80,9 @@ def _time(text: str) -> float:
 
 
 def _value(text: str, code: str) -> str:
-    value = "" if text.upper() in MISSING or _UNFILLED.fullmatch(text) else numbers.whole(text)
+    value = (
+        ""
+        if text.upper() in MISSING or _UNFILLED.fullmatch(text)
+        else numbers.without_zero_decimals(text)
+    )
     return GRADE_OF_DIGIT.get(value, value) if code.lower() == "intensity" else value

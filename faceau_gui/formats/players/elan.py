@@ -17,7 +17,7 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.formats.delimited import read_bytes
 from faceau_gui.formats.entries import ORIGINS, Entry, EventFile, Recording, Timing
 from faceau_gui.formats.players.played import Played
-from faceau_gui.formats.players.tiers import named
+from faceau_gui.formats.players.tiers import name_by_tier
 
 COMMENT_TYPE, ORIGIN_TYPE = "FACS comment", "FACS origin"
 LANE_PROPERTY = "Lane that is no AU"
@@ -45,10 +45,8 @@ def read(path: Path) -> EventFile:
 
 
 def _entries(path: Path, root: Element) -> Iterator[Entry]:
-    if root.find("HEADER[@TIME_UNITS]") not in (
-        None,
-        root.find("HEADER[@TIME_UNITS='milliseconds']"),
-    ):
+    header = root.find("HEADER[@TIME_UNITS]")
+    if header is not None and header.get("TIME_UNITS") != "milliseconds":
         raise FaceauError(f"{path}: its times are not in milliseconds; save it again with ELAN")
     recording, times = _recording(root), _timer(root)
     attached: dict[str, dict[str | None, str]] = {COMMENT_TYPE: {}, ORIGIN_TYPE: {}}
@@ -75,7 +73,7 @@ def _entries(path: Path, root: Element) -> Iterator[Entry]:
                 comment=attached[COMMENT_TYPE].get(identity, ""),
             )
             entries.append(entry)
-        yield from named(title, entries)
+        yield from name_by_tier(title, entries)
 
 
 def _annotations(tier: Element) -> list[Element]:

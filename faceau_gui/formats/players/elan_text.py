@@ -85,7 +85,7 @@ def read(table: Table, layout: Layout) -> EventFile:
         if when.offset < when.onset:
             raise table.error(line, "it ends before it starts; export begin and end times")
         for n in values:
-            value = numbers.whole(text_at(cells, n))
+            value = numbers.without_zero_decimals(text_at(cells, n))
             if tier is not None or value.upper() not in MISSING:
                 entry = Entry(
                     "" if value.upper() in MISSING else value,
@@ -96,7 +96,9 @@ def read(table: Table, layout: Layout) -> EventFile:
                     coder=text_at(cells, coder),
                 )
                 by_tier[entry.recording, titles[n] if tier is None else cells[tier]].append(entry)
-    entries = [entry for (_, name), some in by_tier.items() for entry in tiers.named(name, some)]
+    entries = [
+        entry for (_, name), some in by_tier.items() for entry in tiers.name_by_tier(name, some)
+    ]
     unused = table.unused({*times.columns, *files, *values, tier, subject, coder}, rows, titles)
     if blank := len(rows) - len({entry.where for entry in entries}):
         notes.append(f"Rows with no value on any tier are passed over: {blank}.")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from faceau_gui.formats import numbers
-from faceau_gui.formats.entries import Entry, EventFile, Timing, paired
+from faceau_gui.formats.entries import Entry, EventFile, Timing, pair_edges
 from faceau_gui.formats.players.played import Played
 from faceau_gui.formats.table import Table, key_of, text_at
 
@@ -27,10 +27,12 @@ def read(table: Table) -> EventFile:
             continue
         time = numbers.required_at(table, line, cells, start)
         entry = Entry(
-            numbers.whole(text_at(cells, name)),
+            numbers.without_zero_decimals(text_at(cells, name)),
             seconds=Timing(time, time),
             where=f"line {line}",
-            details=tuple(filter(None, (numbers.whole(cells[n]) for n in modifiers))),
+            details=tuple(
+                filter(None, (numbers.without_zero_decimals(cells[n]) for n in modifiers))
+            ),
             recording=Played(session=text_at(cells, session) or table.sheet),
             subject=text_at(cells, subject),
             comment=text_at(cells, comment),
@@ -49,4 +51,4 @@ def read(table: Table) -> EventFile:
     unused = table.unused(
         {start, duration, name, kind, session, subject, comment, *modifiers}, rows
     )
-    return EventFile(table.place, entries + paired(edges), unused=unused)
+    return EventFile(table.place, entries + pair_edges(edges), unused=unused)

@@ -28,7 +28,7 @@ def is_an_au(title: str) -> bool:
     )
 
 
-def named(tier: str, annotations: Sequence[Entry]) -> Iterator[Entry]:
+def name_by_tier(tier: str, annotations: Sequence[Entry]) -> Iterator[Entry]:
     """Each annotation comes with its value as its name, and leaves named by what says the AU."""
     values = [annotation.name for annotation in annotations]
     # A lone number among a transcript's words is no AU, so the tier is judged as a whole.

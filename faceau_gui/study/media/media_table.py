@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, get_args
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.formats import numbers
-from faceau_gui.formats.table import MISSING, as_text, read_tables, text_at, write_table
+from faceau_gui.formats.table import MISSING, guard_formula, read_tables, text_at, write_table
 from faceau_gui.store.records import Media, Record, Subject, Track
 from faceau_gui.study.names import TrackFinder, clean_name, counted, group_name, listing
 from faceau_gui.study.project import Study, differences
@@ -72,7 +72,7 @@ def row_cells(track: Track, *values: int | str | None) -> list[Cell]:
 
 
 def write_media_sheet(study: Study, path: Path) -> None:
-    rows = (list(map(as_text, media_row(study, track))) for track in study.tracks)
+    rows = (list(map(guard_formula, media_row(study, track))) for track in study.tracks)
     write_table(path, COLUMNS, rows)
 
 

@@ -91,7 +91,7 @@ class Glossary:
         if not found and entry.tier:
             found = self._chosen(entry.tier) or self._lane(entry.tier) or self._named(entry.tier)
             details = (entry.name,) if found else ()
-        found = found or self.unaided(entry)
+        found = found or self.unmapped(entry)
         return found and self._detailed(found, details)
 
     def _detailed(self, found: Meaning, details: Sequence[str]) -> Meaning:
@@ -103,8 +103,11 @@ class Glossary:
             found = _with(found, detail) or replace(found, remarks=(*found.remarks, detail))
         return found
 
-    def unaided(self, entry: Entry) -> Meaning | None:
-        """On a tier of other things, neither a bare number nor an everyday word is an AU."""
+    def unmapped(self, entry: Entry) -> Meaning | None:
+        """Its meaning without the user's mapping of names.
+
+        On a tier of other things, neither a bare number nor an everyday word is an AU.
+        """
         tier, name = entry.tier, entry.name
         if not tier or tier.casefold() in self._coded_tiers or re.match(r"(?i)A[UD]", name):
             return self._read(name)

@@ -9,8 +9,16 @@ from pathlib import Path
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import NEUTRAL, is_au
 from faceau_gui.facs.rules import is_facial_action
-from faceau_gui.facs.spans import Origin, Span, State, Stretch, compact_grades, least_independent
-from faceau_gui.formats.entries import Entry, EventFile, Recording, Timing, joined_comments
+from faceau_gui.facs.spans import (
+    Origin,
+    Span,
+    State,
+    Stretch,
+    compact_grades,
+    joined_comments,
+    least_independent,
+)
+from faceau_gui.formats.entries import Entry, EventFile, Recording, Timing
 from faceau_gui.store.records import Audit, Coder, Track
 from faceau_gui.study.coders import coder_for
 from faceau_gui.study.coding import Lane
@@ -110,9 +118,8 @@ class EventGatherer:
         if options.rest_frames != "audit" or options.media or options.recording or options.subject:
             return
         seen = {track for track, _ in listed.stretches}
-        if not (
-            others := [t for t in self._study.tracks if t.uuid in self._clips and t not in seen]
-        ):
+        others = [t for t in self._study.tracks if t.uuid in self._clips and t not in seen]
+        if not others:
             return
         names = listing(self._study.media_of(track).name for track in others[:5])
         names += f" (and {len(others) - 5:,} more)" * (len(others) > 5)
@@ -136,10 +143,10 @@ class EventGatherer:
             rest = reach[file.rest] if options.rest == "absent" and aus else []
             for au in aus if any(map(is_au, aus)) else aus | scheme:
                 incoming = self.lanes[Lane(self._study, track, coder, au)]
-                incoming.rest += rest * (au in aus)
-                incoming.rest += listed.neutral[track, coder] * (
-                    au in scheme or is_facial_action(au)
-                )
+                if au in aus:
+                    incoming.rest += rest
+                if au in scheme or is_facial_action(au):
+                    incoming.rest += listed.neutral[track, coder]
                 incoming.doubts += listed.doubts[track]
 
     def _placed(
@@ -183,9 +190,9 @@ class EventGatherer:
         known: dict[object, tuple[Meaning | None, Meaning | None]] = {}
         for entry in file.entries:
             if (words := (entry.name, entry.tier, entry.details)) not in known:
-                known[words] = glossary.meaning(entry), glossary.unaided(entry)
-            (meaning, unaided), where = known[words], f"{path.name}, {entry.where}"
-            if unaided is None:
+                known[words] = glossary.meaning(entry), glossary.unmapped(entry)
+            (meaning, unmapped), where = known[words], f"{path.name}, {entry.where}"
+            if unmapped is None:
                 single = entry.name and (not entry.tier or values[entry.tier] <= _MOST_VALUES)
                 self._plan.foreign.update(
                     filter(None, (entry.tier, full_name(entry) if single else ""))
@@ -208,16 +215,13 @@ class EventGatherer:
         where: str,
     ) -> None:
         first, last = stretch
-        apex = (
-            int(frames.apex) if frames.apex is not None and first <= frames.apex <= last else None
-        )
         given = entry.frames or entry.seconds
+        apex = None if frames.apex is None or not first <= frames.apex <= last else int(frames.apex)
+        was_cut = stretch != (frames.onset, frames.offset)
+        lost_apex = apex is None and given and given.apex is not None
         facts = {
-            "reached outside the media, and had to be cut": stretch
-            != (frames.onset, frames.offset),
-            "lost an apex that lay outside the event": apex is None
-            and given
-            and given.apex is not None,
+            "reached outside the media, and had to be cut": was_cut,
+            "lost an apex that lay outside the event": lost_apex,
             "had no times, and took an even share of the parent's": entry.estimated,
             "had words that are no side or intensity, now kept as a comment": meaning.remarks,
             f"had the value {meaning.presumed}": meaning.presumed,

@@ -20,11 +20,12 @@ from faceau_gui.facs.spans import (
     erase,
     gaps,
     in_order,
+    joined_comments,
     least_independent,
     overlay,
     united,
 )
-from faceau_gui.formats.entries import APEX, joined_comments
+from faceau_gui.formats.entries import APEX
 from faceau_gui.study.coding import Lane
 from faceau_gui.tools.exchange.event_import import Incoming
 from faceau_gui.tools.exchange.import_plan import ImportPlan

@@ -9,8 +9,9 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.facs.labels import Cells
 from faceau_gui.facs.masking import as_read
 from faceau_gui.facs.spans import Span, by_au
-from faceau_gui.files import replacing
-from faceau_gui.formats import frames
+from faceau_gui.files import replacing, require_suffix
+from faceau_gui.formats import frames_writer
+from faceau_gui.formats.numbers import number_cells
 from faceau_gui.formats.table import TABLE_SUFFIXES
 from faceau_gui.formats.workbook import check_room
 from faceau_gui.progress import Progress, silent
@@ -74,9 +75,13 @@ def write_frames(
 
     def columns(track: Track) -> Iterator[Columns]:
         for au, lane in by_au(codes[track]).items():
-            yield frames.code_columns(names[au], Cells.of(lane, study.media_of(track).frame_count))
+            yield frames_writer.code_columns(
+                names[au], Cells.of(lane, study.media_of(track).frame_count)
+            )
 
-    header = frames.code_header(names.values(), {names[span.au] for span in spans if span.side})
+    header = frames_writer.code_header(
+        names.values(), {names[span.au] for span in spans if span.side}
+    )
     _write(study, path, header, columns, progress, tracks)
 
 
@@ -92,9 +97,11 @@ def export_suggestions(
     def columns(track: Track) -> Iterator[Columns]:
         found = suggestions.for_track(track.uuid, study.spans(track.uuid))
         for au, probability in found.probability.items():
-            yield frames.suggestion_columns(au, probability, found.suggested[au])
+            yield frames_writer.suggestion_columns(au, probability, found.suggested[au])
 
-    _write(study, path, frames.suggestion_header(scheme_aus(study)), columns, progress, tracks)
+    _write(
+        study, path, frames_writer.suggestion_header(scheme_aus(study)), columns, progress, tracks
+    )
 
 
 def export_measures(
@@ -105,7 +112,7 @@ def export_measures(
 
     def columns(track: Track) -> Iterator[Columns]:
         found = face_measures(study, track, progress)
-        yield {name: frames.number_cells(values, 3) for name, values in found.items()}
+        yield {name: number_cells(values, 3) for name, values in found.items()}
 
     _write(study, path, COLUMNS, columns, progress, tracks)
 
@@ -134,15 +141,16 @@ def export_pictures(study: Study, media_name: str, numbers: Sequence[int], folde
 
 
 def refuse_to_overwrite(study: Study, *targets: Path) -> None:
+    """No export may replace the project, a video, or an image of a folder that is coded."""
+
     def identity(path: Path) -> tuple[int, int]:
         return (status := path.stat()).st_dev, status.st_ino
 
     existing = {identity(target): target for target in targets if target.exists()}
     for folder in {target.resolve().parent for target in existing.values()}:
-        if target := next(
-            filter(None, map(existing.get, map(identity, _sources(study, folder)))), None
-        ):
-            raise FaceauError(f"{target}: this is part of the study, and is never written over")
+        for source in _sources(study, folder):
+            if target := existing.get(identity(source)):
+                raise FaceauError(f"{target}: this is part of the study, and is never written over")
 
 
 def _sources(study: Study, folder: Path | None = None) -> Iterator[Path]:
@@ -164,18 +172,17 @@ def _write(
     only: Sequence[Track] | None,
 ) -> None:
     refuse_to_overwrite(study, path)
-    if path.suffix.lower() not in TABLE_SUFFIXES:
-        raise FaceauError(f"{path}: the name must end in {listing(TABLE_SUFFIXES, 'or')}")
+    require_suffix(path, TABLE_SUFFIXES)
     tracks = study.tracks if only is None else only
     check_room(path, sum(study.media_of(track).frame_count for track in tracks))
 
     design = DesignColumns(study)
 
-    def tables() -> Iterator[frames.TrackColumns]:
+    def tables() -> Iterator[frames_writer.TrackColumns]:
         for done, track in enumerate(tracks):
             progress(f"Writing {path.name}", done, len(tracks))
             media = study.media_of(track)
-            yield frames.TrackColumns(
+            yield frames_writer.TrackColumns(
                 media.name,
                 study.subject_of(track).name,
                 media.frame_count,
@@ -184,4 +191,4 @@ def _write(
                 design.of_frames(track),
             )
 
-    frames.write_frames(path, header, design.titles, tables())
+    frames_writer.write_frames(path, header, design.titles, tables())

@@ -78,7 +78,7 @@ class FrameClock:
             apex = min(edge(apex), last) if inside else None
         return Timing(first, last, apex)
 
-    def due(self, numbers: NDArray[np.number]) -> NDArray[np.float64]:
+    def start_times(self, numbers: NDArray[np.number]) -> NDArray[np.float64]:
         """When these frames start. Numbers outside the media go on at its mean rate."""
         count = self._media.frame_count
         inside = numbers.clip(0, count).astype(np.int64)

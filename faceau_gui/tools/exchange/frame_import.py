@@ -19,7 +19,7 @@ from faceau_gui.study.design.scheme import code_name
 from faceau_gui.study.names import TrackFinder, listing
 from faceau_gui.study.project import Study
 from faceau_gui.tools.exchange.event_import import EventGatherer
-from faceau_gui.tools.exchange.frame_times import in_time
+from faceau_gui.tools.exchange.frame_times import checked_and_shifted
 from faceau_gui.tools.exchange.import_plan import ImportOptions, ImportPlan
 from faceau_gui.tools.exchange.recordings import Placer
 
@@ -70,7 +70,7 @@ def lay_frames(
             if isinstance(allowed := placer.people(shown, subjects), str):
                 plan.skipped[allowed] += places
                 continue
-            rows = in_time(file, rows, shown, placer.clock(shown), options, plan)
+            rows = checked_and_shifted(file, rows, shown, placer.clock(shown), options, plan)
             if rows.media and not finder.candidates(rows.media):
                 plan.note_stand_in(rows.media, shown.name)
             people[track].append(rows)

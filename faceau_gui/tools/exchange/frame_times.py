@@ -19,7 +19,7 @@ from faceau_gui.tools.exchange.recordings import Placement
 _TOLERANCE = 1.5  # frames; a time may be that of its frame's end
 
 
-def in_time(
+def checked_and_shifted(
     file: FramesFile,
     rows: CodedRows,
     media: Media,
@@ -71,7 +71,7 @@ def check_rate(place: str, placed: Iterable[tuple[Entry, Placement]]) -> None:
         if len(some) < 2:
             continue
         frames, times = np.array([*some]).T
-        step, own = at.clock.duration / at.media.frame_count, at.clock.due(frames)
+        step, own = at.clock.duration / at.media.frame_count, at.clock.start_times(frames)
         length = float(np.median(times / frames))
         rounding = _rounding(times)
         if length > 5:  # no video is so slow, so these are milliseconds
@@ -93,7 +93,7 @@ def check_rate(place: str, placed: Iterable[tuple[Entry, Placement]]) -> None:
 def _counts_from_one(rows: CodedRows, media: Media, clock: FrameClock) -> bool:
     if media.kind != "video" or len(rows.frames) < 3 or rows.frames.min() < 1:
         return False
-    errors = np.abs(rows.times - clock.due(rows.frames - 1))
+    errors = np.abs(rows.times - clock.start_times(rows.frames - 1))
     return bool(errors.max() < clock.duration / media.frame_count / 4)
 
 
@@ -118,8 +118,8 @@ def _disagreement(
 
     rounding = _rounding(times)
     # People also work times out from a mean rate, or read them from a player.
-    own = clock.due(frames)
-    if any(map(fits, (own, clock.due(frames + step), frames * length))):
+    own = clock.start_times(frames)
+    if any(map(fits, (own, clock.start_times(frames + step), frames * length))):
         return ""
     if clock.lead_in and fits(own + clock.lead_in):
         return ""

@@ -43,7 +43,7 @@ def on_frames(
     if timed and _times_are_better(found, media, edges, options, plan):
         return _held(found, found.times + shift, edges, media, plan)
     if shift or _every_nth(found.numbers):
-        return _held(found, clock.due(found.numbers) + shift, edges, media, plan)
+        return _held(found, clock.start_times(found.numbers) + shift, edges, media, plan)
     return found
 
 

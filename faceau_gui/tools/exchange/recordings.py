@@ -132,9 +132,8 @@ class Placer:
         self, media: Media, subject: str, subjects: Collection[str], named: bool
     ) -> Track | str:
         """`subjects` are all that the recording has. `named` is whether it names its media."""
-        if isinstance(
-            tracks := self.passed_over(subject, subjects) or self.people(media, subjects), str
-        ):
+        tracks = self.passed_over(subject, subjects) or self.people(media, subjects)
+        if isinstance(tracks, str):
             return tracks
         by_name = {self._study.subject_of(track).name.casefold(): track for track in tracks}
         name, people = subject.casefold(), {s.casefold() for s in subjects if s}
@@ -174,9 +173,9 @@ class Placer:
         return self._one(found), 0
 
     def _one(self, found: set[Media]) -> Media | None:
-        return (
-            self.chosen if self.chosen in found else next(iter(found)) if len(found) == 1 else None
-        )
+        if self.chosen in found:
+            return self.chosen
+        return next(iter(found)) if len(found) == 1 else None
 
     def _playlist(self, played: Played) -> Playlist:
         def clock_of(name: str) -> FrameClock | None:

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faceau_gui.facs.dependencies import Shares
 from faceau_gui.formats.heatmap import Heatmap
 from faceau_gui.suggest.queries import Query
 
 Cell = tuple[int, int]
 Table = tuple[Sequence[str], Iterable[Sequence[object]]]
-"""A header and its rows. Users' text has been through `as_text`."""
+"""A header and its rows. Users' text has been through `guard_formula`."""
 
 
 @dataclass(frozen=True)
@@ -31,8 +30,3 @@ class Chart:
 
 def au_names(aus: Iterable[int]) -> list[str]:
     return [f"AU{au}" for au in aus]
-
-
-def numbers(values: Shares) -> list[str]:
-    """Cells of a table. What is not defined stays blank."""
-    return ["" if np.isnan(value) else f"{value:.6f}" for value in values.tolist()]

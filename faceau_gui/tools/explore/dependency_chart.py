@@ -6,12 +6,13 @@ import numpy as np
 
 from faceau_gui.facs.dependencies import FEW_EVENTS, difference_intervals
 from faceau_gui.formats.heatmap import EMPTY, Heatmap, Scale
+from faceau_gui.formats.numbers import number_cells
 from faceau_gui.progress import Progress, silent
 from faceau_gui.study.names import listing
 from faceau_gui.study.project import Study
 from faceau_gui.suggest.queries import Query
 from faceau_gui.suggest.suggestions import Suggestions
-from faceau_gui.tools.explore.charts import Cell, Chart, au_names, numbers
+from faceau_gui.tools.explore.charts import Cell, Chart, au_names
 from faceau_gui.tools.explore.dependencies import Estimate, Source, cluster_order
 from faceau_gui.tools.explore.scope import Filter, Scope
 
@@ -94,7 +95,9 @@ class DependencyRequest:
             ]
 
         header = au_names(aus[index] for index in order)
-        rows = [[au, *numbers(values[row, order])] for au, row in zip(header, order, strict=True)]
+        rows = [
+            [au, *number_cells(values[row, order])] for au, row in zip(header, order, strict=True)
+        ]
         return Chart(
             heatmap,
             (["given", *header], rows),

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faceau_gui.analysis.cache import read_block
-from faceau_gui.formats.table import as_text
+from faceau_gui.formats.numbers import number_cells
+from faceau_gui.formats.table import guard_formula
 from faceau_gui.learning.features.examples import Frames, TrackData, sample_frames
 from faceau_gui.learning.priors.inference import Array, sigmoid
 from faceau_gui.learning.tsne import embed
@@ -16,7 +17,7 @@ from faceau_gui.study.faces.blocks import BLOCK_FRAMES
 from faceau_gui.study.snapshot import TrackSnapshot
 from faceau_gui.suggest.queries import Query
 from faceau_gui.suggest.suggestions import Suggestions
-from faceau_gui.tools.explore.charts import Table, numbers
+from faceau_gui.tools.explore.charts import Table
 from faceau_gui.tools.explore.scope import Scope
 
 MOST_FACES, LEAST_FACES = 800, 10
@@ -67,19 +68,19 @@ class FaceMap:
     def table(self) -> Table:
         assert self.labels is not None and self.uncertainty is not None
         columns: dict[str, Sequence[object]] = {
-            "media": [as_text(self.scope.tracks[n].media.name) for n in self.tracks.tolist()],
-            "subject": list(map(as_text, self.subjects)),
+            "media": [guard_formula(self.scope.tracks[n].media.name) for n in self.tracks.tolist()],
+            "subject": list(map(guard_formula, self.subjects)),
             "frame": self.frames.tolist(),
         }
         for name, layout in self.layouts.items():
             stem = "pixels" if name == PIXELS else "learned"
             columns |= {
-                f"{stem}_{axis}": numbers(v) for axis, v in zip("xy", layout.T, strict=True)
+                f"{stem}_{axis}": number_cells(v) for axis, v in zip("xy", layout.T, strict=True)
             }
         if self.au is not None:
             columns[f"AU{self.au}"] = np.array(["", "1", "0"])[self.labels].tolist()
         if np.isfinite(self.uncertainty).any():
-            columns["uncertainty"] = numbers(self.uncertainty)
+            columns["uncertainty"] = number_cells(self.uncertainty)
         return list(columns), zip(*columns.values(), strict=True)
 
 

@@ -5,11 +5,12 @@ import numpy as np
 from faceau_gui.facs.dependencies import FEW_EVENTS, ratio, wilson
 from faceau_gui.facs.patterns import LONGEST_LAG, combinations, fully_coded, paired_onsets
 from faceau_gui.formats.heatmap import EMPTY, Heatmap, Scale
+from faceau_gui.formats.numbers import number_cells
 from faceau_gui.learning.priors.summary import summarise_prior
 from faceau_gui.progress import Progress, silent
 from faceau_gui.study.names import counted
 from faceau_gui.suggest.queries import Query
-from faceau_gui.tools.explore.charts import Cell, Chart, au_names, numbers
+from faceau_gui.tools.explore.charts import Cell, Chart, au_names
 from faceau_gui.tools.explore.scope import Scope
 
 _MOST_COMBINATIONS = 15
@@ -56,7 +57,12 @@ def combination_chart(scope: Scope, progress: Progress = silent) -> Chart:
         return scope.clips(segments, chosen.runs, chosen.aus, notes)
 
     # With its "AU", a spreadsheet never takes a combination for a sum.
-    columns = [f"AU{name}" for name in names], frames.tolist(), numbers(shares), stretches.tolist()
+    columns = (
+        [f"AU{name}" for name in names],
+        frames.tolist(),
+        number_cells(shares),
+        stretches.tolist(),
+    )
     header = ["combination", "frames", "share", "times_seen"]
     return Chart(
         heatmap, (header, list(zip(*columns, strict=True))), describe, clips, scope.warnings
@@ -112,7 +118,7 @@ def onset_chart(scope: Scope, progress: Progress = silent) -> Chart:
         [
             *au_names(aus[index] for index in cell),
             *(int(counts[cell]) for counts in (before, together, before.T)),
-            *numbers(np.array([shares[cell], lags[cell]])),
+            *number_cells(np.array([shares[cell], lags[cell]])),
         ]
         for cell in sorted(onsets)
     ]
@@ -146,7 +152,7 @@ def hidden_unit_chart(scope: Scope, progress: Progress = silent) -> Chart:
             f"It changes P(AU{au} {scope.names[au]}) by {effects[cell]:+.2f}"
         )
 
-    rows = [[n + 1, *numbers(row)] for n, row in enumerate(np.c_[activity, effects])]
+    rows = [[n + 1, *number_cells(row)] for n, row in enumerate(np.c_[activity, effects])]
     return Chart(heatmap, (["unit", "on", *au_names(aus)], rows), describe, None, scope.warnings)
 
 

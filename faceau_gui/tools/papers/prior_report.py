@@ -1,14 +1,14 @@
 """The partial-labels experiment as text, a table and a figure."""
 
-import csv
 import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
-from faceau_gui.files import replacing
 from faceau_gui.formats.figures import drawing
+from faceau_gui.formats.numbers import number_cells
+from faceau_gui.formats.table import write_table
 from faceau_gui.tools.papers.prior_experiment import Experiment
 
 _LOOKS = {
@@ -38,12 +38,13 @@ def lines(result: Experiment) -> list[str]:
 
 
 def save(result: Experiment, table: Path, plot: Path) -> None:
-    with replacing(table) as draft, draft.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file)
-        writer.writerow(["missing_percent", "prior", *(f"AU{au}" for au in result.aus), "mean"])
-        for m, p in np.ndindex(result.means.shape):
-            cells = _cells(np.r_[result.f1[m, p], result.means[m, p]], blank="")
-            writer.writerow([result.missing[m], result.priors[p], *cells])
+    rows = []
+    for m, p in np.ndindex(result.means.shape):
+        cells = number_cells(np.r_[result.f1[m, p], result.means[m, p]], 3)
+        rows.append([result.missing[m], result.priors[p], *cells])
+    write_table(
+        table, ["missing_percent", "prior", *(f"AU{au}" for au in result.aus), "mean"], rows
+    )
     with drawing(plot, 9, 3.6) as figure:
         figure.suptitle(textwrap.fill(result.description, 110))
         by_au, by_rate = figure.subplots(1, 2, width_ratios=(3, 2))
@@ -59,8 +60,8 @@ def save(result: Experiment, table: Path, plot: Path) -> None:
         figure.legend(loc="outside lower center", ncols=3, frameon=False)
 
 
-def _cells(values: Iterable[float], blank: str = "–") -> list[str]:
-    return [f"{value:.3f}" if np.isfinite(value) else blank for value in values]
+def _cells(values: Iterable[float]) -> list[str]:
+    return [f"{value:.3f}" if np.isfinite(value) else "–" for value in values]
 
 
 def _row(name: object, cells: Iterable[str]) -> str:

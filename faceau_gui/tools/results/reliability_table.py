@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from faceau_gui.formats.table import as_text, write_table
+from faceau_gui.formats.table import guard_formula, write_table
 from faceau_gui.study.project import Study
-from faceau_gui.tools.exchange.event_export import format_for
+from faceau_gui.tools.exchange.exporting import refuse_to_overwrite
+from faceau_gui.tools.results.tidy import check_table_name
 from faceau_gui.tools.team.reliability import BREAKDOWNS, Facts
 from faceau_gui.tools.team.reliability_text import independence
 
@@ -23,7 +24,8 @@ _PLAIN = (
 
 
 def write_reliability(study: Study, path: Path, facts: Facts) -> None:
-    format_for(study, path, "events")  # refuses the study's own files, and what is no table
+    refuse_to_overwrite(study, path)
+    check_table_name(path)
     figures = (name + end for name in _WITH_INTERVALS for end in ("", "_low", "_high"))
     write_table(path, [*_PLACE, *figures, *_PLAIN, "undefined", "independence"], _rows(facts))
 
@@ -40,4 +42,4 @@ def _rows(facts: Facts) -> Iterator[list[object]]:
                 cells += [own.get(key), *own.get("intervals", {}).get(key, (None, None))]
             reasons = (f"{key}: {why}" for key, why in own["undefined"].items())
             cells += [*map(own.get, _PLAIN), "; ".join(reasons), how]
-            yield [as_text(cell) if isinstance(cell, str) else cell for cell in cells]
+            yield [guard_formula(cell) if isinstance(cell, str) else cell for cell in cells]

@@ -1,5 +1,6 @@
 """A table as R and SPSS like it: one header row, and an empty cell for what is not known."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -8,10 +9,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from faceau_gui.errors import FaceauError
-from faceau_gui.formats.table import TABLE_SUFFIXES, as_text, write_table
+from faceau_gui.files import require_suffix
+from faceau_gui.formats.table import TABLE_SUFFIXES, guard_formula, write_table
 from faceau_gui.formats.workbook import check_room
-from faceau_gui.study.names import listing
 
 Column = Sequence[str] | NDArray[np.float64]
 Columns = Mapping[str, Column]
@@ -30,27 +30,28 @@ def lines_where(columns: Columns, name: str, value: str) -> Columns:
 
 
 def check_table_name(path: Path) -> None:
-    if path.suffix.lower() not in TABLE_SUFFIXES:
-        raise FaceauError(f"{path}: the name must end in {listing(TABLE_SUFFIXES, 'or')}")
+    require_suffix(path, TABLE_SUFFIXES)
 
 
 def write_columns(path: Path, columns: Columns) -> None:
     check_table_name(path)
     check_room(path, max(map(len, columns.values())))
     cells = (_cells(column, path.suffix.lower() == ".xlsx") for column in columns.values())
-    write_table(path, list(map(as_text, columns)), zip(*cells, strict=True))
+    write_table(path, list(map(guard_formula, columns)), zip(*cells, strict=True))
 
 
 def _cells(column: Column, workbook: bool) -> Iterator[object]:
     if not isinstance(column, np.ndarray):
         # A factor's level of -1 is no formula, and R would read a guard as part of it.
-        return map(cache(lambda text: text if _NUMBER.fullmatch(text) else as_text(text)), column)
+        return map(
+            cache(lambda text: text if _NUMBER.fullmatch(text) else guard_formula(text)), column
+        )
     values, places = np.unique(column.round(DECIMALS) + 0.0, return_inverse=True)
     cells = [_number(value, workbook) for value in values.tolist()]
     return map(cells.__getitem__, places.tolist())
 
 
 def _number(value: float, workbook: bool) -> object:
-    if value != value:
+    if math.isnan(value):
         return ""
     return value if workbook else f"{value:.{DECIMALS}f}".rstrip("0").rstrip(".")

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.formats.table import as_text, from_text, key_of
+from faceau_gui.formats.table import guard_formula, key_of, unguard_formula
 from faceau_gui.store.records import Track
 from faceau_gui.study.media.media_table import (
     COLUMNS,
@@ -179,7 +179,7 @@ class MediaTable(QDialog):
     def _copy(self) -> None:
         rows, columns = (sorted({place[n] for place in self._selected()}) for n in (0, 1))
         with io.StringIO() as text:
-            cells = ([as_text(self.rows.text(r, c)) for c in columns] for r in rows)
+            cells = ([guard_formula(self.rows.text(r, c)) for c in columns] for r in rows)
             csv.writer(text, csv.excel_tab, lineterminator="\n").writerows(cells)
             QApplication.clipboard().setText(text.getvalue())
 
@@ -210,7 +210,7 @@ def pasted_rows(text: str, left: int) -> list[list[str]]:
     """What a spreadsheet copies. A heading would move every value down a row, so it is left out."""
     try:
         lines = csv.reader(io.StringIO(text, newline=None), csv.excel_tab)
-        block = [list(map(from_text, cells)) or [""] for cells in lines]
+        block = [list(map(unguard_formula, cells)) or [""] for cells in lines]
     except csv.Error as error:
         raise FaceauError(f"What was copied is not a table: {error}") from None
     has_heading = len(block) > 1 and key_of(block[0][0]) in TITLES[COLUMNS[left]]

@@ -26,7 +26,7 @@ def choose(table: Table, rows: Sequence[Row], taken: Collection[int | None]) -> 
     """The column, and a note if it had a rival. `taken` are the columns with other roles."""
     keys = table.keys
     texts = {
-        n: [numbers.whole(text_at(cells, n)) for _, cells in rows]
+        n: [numbers.without_zero_decimals(text_at(cells, n)) for _, cells in rows]
         for n in range(len(keys))
         if n not in taken
     }
@@ -37,7 +37,7 @@ def choose(table: Table, rows: Sequence[Row], taken: Collection[int | None]) -> 
     sure = {
         n
         for n, values in filled.items()
-        if of_the_face(keys[n]) or _mostly([is_unmistakable(v) for v in values])
+        if is_facial_title(keys[n]) or _mostly([is_unmistakable(v) for v in values])
     }
     for n, values in filled.items():
         if n not in titled and (bare or n in sure) and _could_be_codes(keys[n], values):
@@ -69,7 +69,7 @@ def choose(table: Table, rows: Sequence[Row], taken: Collection[int | None]) -> 
     return column, others and f"Codes are read from {title}, not from {others} (--column code=)."
 
 
-def of_the_face(title: str) -> bool:
+def is_facial_title(title: str) -> bool:
     return bool(_OF_THE_FACE.search(key_of(title)))
 
 

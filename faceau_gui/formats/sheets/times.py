@@ -1,4 +1,4 @@
-"""The columns of a sheet that people typed: which has what role, and how its times are read."""
+"""The times in a sheet that people typed: their unit, and each row's onset, apex and offset."""
 
 import math
 import re
@@ -10,79 +10,11 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.formats import numbers
 from faceau_gui.formats.delimited import Row
 from faceau_gui.formats.entries import Layout, Mark, Timing, Unit
-from faceau_gui.formats.table import Table, key_of
+from faceau_gui.formats.sheets.columns import TIME_TITLES, UNIT_WORDS, time_word
+from faceau_gui.formats.table import Table
 
-TIME_TITLES = {
-    "onset": "onset|start|begin|first|from",
-    "apex": "apex|peak",
-    "offset": "offset|end|stop|last|to|ende|einde?|fin",
-    "duration": "duration|dauer|duur|durée|duración",
-}
-MEDIA_TITLES = ("media", "video", "file", "filename", "clip", "recording")
-SUBJECT_TITLES = ("subject", "participant")
-_UNIT_WORDS: dict[Unit, str] = {
-    "frames": "frames?( (no|nr|number))?|f",
-    "milliseconds": "ms|msec|milliseconds",
-    "seconds": "s|secs?|seconds|((hh? )?mm? ss|ss)( ms| msec| f+)?",
-}
-_ANY_UNIT = "|".join(("time", *_UNIT_WORDS.values()))
-# What may follow a title: `Coder ID`, `Video file name`, `Intensity (0-5)`, `Present (Y/N)`.
-_NAMING = r"( ?(id|name|file|path|code|initials|no|nr|num|number))+"
-_SCALE = r"( (\d|[a-elnry]|yes|no|true|false|left|right|present|absent|level|to|or))+"
-_ENDINGS = dict.fromkeys(("subject", "coder", "trial", "condition"), _NAMING)
-_ENDINGS |= dict.fromkeys(("intensity", "side", "state"), _SCALE)
-_ENDINGS["media"] = r"( ?(name|file|path))+| ?id"
 _LIKE_MILLISECONDS = 200
 _RATE_TITLES = ("fps", "frame rate", "framerate", "frames per second")
-_TOTAL = re.compile(r"(?i)((grand |sub ?)?totals?|gesamt)\W*")
-_FIGURE = re.compile(r"(?i)(sum|summe|mean|average|count)\W*")
-
-
-def without_totals(rows: list[Row]) -> tuple[list[Row], list[str]]:
-    """The other rows, and a note. `Mean` might be a name, so its row must also have gaps."""
-    kept, totals = [], []
-    for line, cells in rows:
-        label = next(filter(None, cells))
-        gaps = cells.count("") > rows[0][1].count("")
-        if _TOTAL.fullmatch(label) or (gaps and _FIGURE.fullmatch(label)):
-            totals.append(line)
-        else:
-            kept.append((line, cells))
-    if not totals:
-        return kept, []
-    return kept, [f"Rows of totals are passed over: {len(totals)}, from line {totals[0]}."]
-
-
-def roles_in(
-    keys: Sequence[str],
-    chosen: Mapping[str, str],
-    titles: Mapping[str, Sequence[str]],
-    times: Mapping[str, str] = TIME_TITLES,
-) -> dict[str, str]:
-    """The key of each role's column. Frames are exact, so they come before times."""
-    found = {role: key_of(title) for role, title in chosen.items()}
-    free = [key for key in keys if key not in found.values()]
-    for role, words in times.items():
-        framed = "frame" in found.get("onset", "frame")
-        fits = (key for key in free if _time_word(words, key))
-        found.setdefault(role, min(fits, key=lambda key: ("frame" in key) != framed, default=""))
-    for role, usual in titles.items():
-        found.setdefault(role, next(iter(titled(role, usual, free)), ""))
-    return {role: key for role, key in found.items() if key}
-
-
-def titled(role: str, usual: Sequence[str], keys: Sequence[str]) -> list[str]:
-    """The keys that fit a role, with the plain titles first."""
-    ending = _ENDINGS.get(role)
-    longer = [k for t in usual for k in keys if ending and re.fullmatch(t + ending, k)]
-    longer.sort(key=lambda key: key.endswith("id"))
-    return list(dict.fromkeys([*(title for title in usual if title in keys), *longer]))
-
-
-def _time_word(words: str, key: str) -> str:
-    """`start`, of `start time s`; "" if the key is no such title."""
-    match = re.fullmatch(rf"(?:frame |time )?({words})( (in )?({_ANY_UNIT})){{,4}}", key)
-    return match[1] if match else ""
 
 
 @dataclass(frozen=True)
@@ -119,9 +51,9 @@ class SheetTimes:
                     units[role] = "seconds" if own == "seconds" else "milliseconds"
         beside: dict[str, int] = {}
         for role in filter(at.__contains__, ("onset", "offset")):
-            word = _time_word(titles[role], table.keys[at[role]])
+            word = time_word(titles[role], table.keys[at[role]])
             for n, key in enumerate(table.keys):
-                if n in roles.values() or not (other := _time_word(titles[role], key)):
+                if n in roles.values() or not (other := time_word(titles[role], key)):
                     continue
                 if unit == "frames" and _unit(table, n) != unit and "frame" in table.keys[at[role]]:
                     beside.setdefault(role, n)
@@ -181,7 +113,7 @@ def _refuse_rival(table: Table, rows: Sequence[Row], role: str, one: int, other:
 def _unit(table: Table, column: int) -> Unit | None:
     key = table.keys[column]
     for unit in ("frames", "seconds", "milliseconds"):
-        if re.search(rf"\b({_UNIT_WORDS[unit]})$", key):
+        if re.search(rf"\b({UNIT_WORDS[unit]})$", key):
             return unit
     return "frames" if "frame" in key else None
 

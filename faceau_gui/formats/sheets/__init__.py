@@ -1,0 +1,1 @@
+"""Making sense of a sheet that people typed, for `events` and `trials`."""
