@@ -1,14 +1,16 @@
+import re
 import sys
 from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt, QUrl
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QApplication
 
 from faceau_gui.ui.actions.keyboards import US_KEY_AT
 from faceau_gui.ui.app.launcher import desktop_entry
 from faceau_gui.ui.dialogs.welcome import Welcome
+from faceau_gui.ui.manual_pages import contents, manual_folder
 from tests.ui.watching import answer_unseen
 
 pytestmark = pytest.mark.slow
@@ -63,6 +65,22 @@ def test_help_opens_the_manual_and_follows_its_links(open_window, tmp_path):
     manual.text.anchorClicked.emit(QUrl("commands.md#models-and-settings"))
     assert manual.titles.currentItem().text() == "Commands"
     assert manual.text.cursorForPosition(QPoint(30, 30)).position() > 1000
+
+
+def test_help_draws_every_page_with_its_tables(open_window, tmp_path):
+    manual = open_window(tmp_path / "empty.faceau", create=True).window.manual
+    for page in contents():
+        manual.present(page)
+        source, document = (manual_folder() / page).read_text("utf-8"), manual.text.document()
+        assert not re.search(r"\\\||`|\*\*[A-Z]|\|--|\]\(", document.toPlainText()), page
+        document.size()  # lays all of it out
+        rows, block = 0, document.begin()
+        while block.isValid():
+            assert block.layout().lineCount() or not block.text(), (page, block.text())
+            cursor = QTextCursor(block)
+            rows += bool((table := cursor.currentTable()) and table.cellAt(cursor).column() == 1)
+            block = block.next()
+        assert rows == len(re.findall(r"(?m)^ *\|(?!-)", source)), page
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it would change the real Start menu")

@@ -1,16 +1,27 @@
 """The manual, which ships with the app and so needs no connection."""
 
 from PySide6.QtCore import QSize, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QImage, QTextCursor, QTextDocument
+from PySide6.QtGui import QDesktopServices, QFontDatabase, QImage
 from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
 
-from faceau_gui.ui.manual_pages import anchor, contents, manual_folder
+from faceau_gui.ui.manual_pages import anchor, contents, manual_folder, page_html
 from faceau_gui.ui.state.session import Session
+from faceau_gui.ui.theme import Role, colour
 from faceau_gui.ui.widgets import row
 from faceau_gui.ui.windows.side_window import SideWindow
 
 _SIZE = QSize(940, 700)
 _CONTENTS_WIDTH, _PICTURE_WIDTH = 190, 660
+
+
+class _Page(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> QImage:
+        """Qt would draw a picture at its own size, or else shrink it coarsely."""
+        image, ratio = QImage(manual_folder() / QUrl(name).path()), self.devicePixelRatioF()
+        width = round(min(_PICTURE_WIDTH, image.width()) * ratio)
+        image = image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+        image.setDevicePixelRatio(ratio)
+        return image
 
 
 class ManualWindow(SideWindow):
@@ -20,7 +31,7 @@ class ManualWindow(SideWindow):
         self.titles = QListWidget()
         self.titles.addItems(list(self._pages.values()))
         self.titles.setFixedWidth(_CONTENTS_WIDTH)
-        self.text = QTextBrowser(openLinks=False)
+        self.text = _Page(openLinks=False)
         self.text.document().setDocumentMargin(18)
         self.setCentralWidget(centre := QWidget())
         centre.setLayout(row(self.titles, self.text))
@@ -53,33 +64,21 @@ class ManualWindow(SideWindow):
             self._say(f"{link.fileName()} is with the app’s source")
 
     def _open(self, page: str) -> None:
-        path = manual_folder() / page
-        self.text.setSource(QUrl.fromLocalFile(path), QTextDocument.ResourceType.MarkdownResource)
-        self._space_paragraphs()
-        cursor = QTextCursor(self.text.document())
-        # Qt draws a picture at its own size, however narrow the window is, and shrinks it coarsely.
-        while not (cursor := self.text.document().find("\ufffc", cursor)).isNull():
-            picture = cursor.charFormat().toImageFormat()
-            image = QImage(path.parent / picture.name())
-            width, smoothly = (
-                min(_PICTURE_WIDTH, image.width()),
-                Qt.TransformationMode.SmoothTransformation,
-            )
-            image = image.scaledToWidth(round(width * self.devicePixelRatioF()), smoothly)
-            name = QUrl(f"scaled:{picture.name()}")
-            self.text.document().addResource(QTextDocument.ResourceType.ImageResource, name, image)
-            picture.setName(name.toString())
-            picture.setWidth(width)
-            cursor.setCharFormat(picture)
+        self.text.document().setDefaultStyleSheet(_style())
+        self.text.setHtml(page_html(page))
 
-    def _space_paragraphs(self) -> None:
-        block = self.text.document().begin()
-        while block.isValid():
-            cursor, style = QTextCursor(block), block.blockFormat()
-            if style.headingLevel():
-                style.setTopMargin(18)
-                style.setBottomMargin(8)
-            elif not (cursor.currentTable() or "\ufffc" in block.text()):
-                style.setLineHeight(115, style.LineHeightTypes.ProportionalHeight.value)
-            cursor.setBlockFormat(style)
-            block = block.next()
+
+def _style() -> str:
+    line, shade = (colour(role).name() for role in (Role.Mid, Role.Window))
+    fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
+    return f"""
+        h1, h2, h3 {{ margin-top: 18px; margin-bottom: 8px }}
+        p, li {{ line-height: 115%; margin-top: 6px; margin-bottom: 6px }}
+        p.picture {{ line-height: 100% }}
+        table {{ border-collapse: collapse; margin-top: 6px; margin-bottom: 6px }}
+        th, td {{ border: 1px solid {line}; padding: 4px 6px }}
+        th {{ background: {shade}; text-align: left }}
+        td.code {{ background: {shade}; border: none; padding: 8px }}
+        pre {{ white-space: pre-wrap; margin: 0 }}
+        code {{ font-family: "{fixed}" }}
+    """
