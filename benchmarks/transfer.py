@@ -17,7 +17,7 @@ from faceau_gui.study.practice import practice_project
 from faceau_gui.study.project import Study
 from faceau_gui.study.snapshot import Snapshot, TrackSnapshot
 from faceau_gui.suggest.training import Trainer
-from faceau_gui.tools.accuracy.evaluation import suggested_frames
+from faceau_gui.tools.accuracy.held_out import suggested_frames
 from faceau_gui.tools.exchange.import_plan import ImportOptions
 from faceau_gui.tools.exchange.importing import import_files
 from tests.datasets import f1_of

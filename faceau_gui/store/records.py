@@ -161,6 +161,10 @@ class MachineTrack:
     uuid: str = field(default_factory=new_uuid)
 
 
+AUDIT_DRAW = "audit draw "
+"""Starts the name of each setting that records what an audit's clips were drawn from."""
+
+
 @dataclass(frozen=True)
 class Setting:
     """A choice that holds for the whole study. `value` is anything that JSON can hold."""

@@ -36,6 +36,11 @@ def require_coder(study: Study, name: str) -> Coder:
     raise FaceauError(f"{study.path.name} has no coder named {name!r}; it has {listing(known)}")
 
 
+def refuse_consensus(*coders: Coder) -> None:
+    if any(coder.uuid == CONSENSUS.uuid for coder in coders):
+        raise FaceauError(f"{CONSENSUS.name} holds what adjudication decides, and is no person")
+
+
 def coders_with_codes(study: Study) -> list[Coder]:
     active = {span.coder for track in study.tracks for span in study.spans(track.uuid)}
     return [coder for coder in study.all(Coder) if coder.uuid in active]

@@ -115,6 +115,13 @@ def listing(items: Iterable[object], joiner: str = "and") -> str:
     return f"{', '.join(others)} {joiner} {last}" if others else last
 
 
+def short_listing(items: Iterable[object], most: int) -> str:
+    """`a, b and 3 more`, if there are over `most`."""
+    names = list(items)
+    more = len(names) - most
+    return listing([*names[:most], f"{more:,} more"] if more > 0 else names)
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -147,7 +147,7 @@ def merge(
     from faceau_gui.study.project import Study
     from faceau_gui.tools.team import merging
     from faceau_gui.tools.team.merge_steps.coder_matching import WhoCoded
-    from faceau_gui.tools.team.merge_steps.matching import WhoIsShown
+    from faceau_gui.tools.team.merge_steps.track_matching import WhoIsShown
 
     if unnamed is not None and len(others) > 1:
         raise FaceauError("--as names the coder of one copy; merge the copies one at a time")

@@ -39,12 +39,12 @@ def exercise_result(
 ) -> None:
     """Show a trainee's agreement with the master."""
     from faceau_gui.study.project import Study
-    from faceau_gui.tools.team import marking
+    from faceau_gui.tools.team import exercise_scores
 
     with Study(path, writable=False) as study:
-        if (result := marking.result_of(study)) is None:
+        if (result := exercise_scores.result_of(study)) is None:
             raise FaceauError(f"{path}: the trainee has not handed it in yet")
-        name = marking.pair_of(study)[1].name
+        name = exercise_scores.pair_of(study)[1].name
     if as_json:
         print(json.dumps({"trainee": name, **asdict(result), "passes": result.passes}, indent=2))
     else:

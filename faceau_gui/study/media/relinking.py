@@ -14,7 +14,7 @@ from faceau_gui.store.project_file import StoredFrames
 from faceau_gui.store.records import Change, Media
 from faceau_gui.study.media.companions import media_in_use
 from faceau_gui.study.media.media_paths import media_paths
-from faceau_gui.study.names import counted, listing
+from faceau_gui.study.names import counted, short_listing
 from faceau_gui.study.project import Study
 
 _MOST_NAMED = 5
@@ -36,12 +36,10 @@ class Search:
     def __str__(self) -> str:
         if not self.missing:
             return f"Relinked {counted(len(self.found), 'media file')}; none is missing."
-        names = [media.name for media in self.missing[:_MOST_NAMED]]
-        if more := len(self.missing) - len(names):
-            names.append(f"{more:,} more")
+        names = short_listing((media.name for media in self.missing), _MOST_NAMED)
         return (
             f"Relinked {counted(len(self.found), 'media file')}. Nothing in {self.folder} has the"
-            f" content of {listing(names)}; try another folder. A re-encoded copy does not count."
+            f" content of {names}; try another folder. A re-encoded copy does not count."
         )
 
 

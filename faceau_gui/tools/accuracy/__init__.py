@@ -1,1 +1,1 @@
-"""Measuring the model: held-out codes, the audit, a simulated coder and the paper's experiment."""
+"""Measuring the model: held-out codes, the audit and a simulated coder."""

@@ -64,7 +64,7 @@ def draw_audit(
     clips, scope = [slots[index] for index in chosen], {t: item.work for t, item in items.items()}
     draw = Draw(len(draw_settings(study)), clips, len(slots), scope, pool)
     audits = [Audit(*clip) for clip in clips]
-    changes = [*(Change(None, audit) for audit in audits), draw.saving()]
+    changes = [*(Change(None, audit) for audit in audits), Change(None, draw.as_setting())]
     study.commit(f"Draw {counted(len(audits), 'audit clip')}", changes)
     return audits
 

@@ -9,11 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from faceau_gui.facs.spans import Stretch, new_uuid
-from faceau_gui.store.records import Audit, Change, Setting
+from faceau_gui.store.records import AUDIT_DRAW, Audit, Setting
 from faceau_gui.study.project import Study
-
-DRAW = "audit draw "
-"""Starts the name of a draw's setting."""
 
 Clip = tuple[str, int, int]
 """A track's UUID, and a first and a last frame."""
@@ -30,7 +27,7 @@ class Draw:
     scope: ByTrack  # the footage of the study at the time
     pool: ByTrack  # the part of it that was free, and was cut into the slots
 
-    def saving(self) -> Change:
+    def as_setting(self) -> Setting:
         value = {
             "number": self.number,
             "clips": [list(clip) for clip in self.clips],
@@ -39,11 +36,11 @@ class Draw:
             name: {track: [list(part) for part in parts] for track, parts in by_track.items()}
             for name, by_track in (("scope", self.scope), ("pool", self.pool))
         }
-        return Change(None, Setting(DRAW + new_uuid(), value))
+        return Setting(AUDIT_DRAW + new_uuid(), value)
 
 
 def draw_settings(study: Study) -> list[Setting]:
-    return [setting for setting in study.all(Setting) if setting.name.startswith(DRAW)]
+    return [setting for setting in study.all(Setting) if setting.name.startswith(AUDIT_DRAW)]
 
 
 def draws(study: Study) -> list[Draw]:

@@ -1,26 +1,17 @@
-"""How good the suggestions are, on codes that the model has not seen.
-
-Codes are held out by marking their frames as audited, so the whole learner, with its prior,
-calibration and thresholds, is fitted as if they had never been made.
-"""
+"""How good the suggestions are, on codes that the model has not seen."""
 
 import math
 import statistics
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import Literal
 
 import numpy as np
 
-from faceau_gui.facs.labels import Labels, Mask, runs
-from faceau_gui.facs.spans import State, Stretch
-from faceau_gui.learning.events.episodes import count_events, episodes
-from faceau_gui.learning.features.examples import Frames
+from faceau_gui.facs.labels import Mask, runs
+from faceau_gui.facs.spans import State
 from faceau_gui.progress import Progress, silent
-from faceau_gui.store.records import Audit
 from faceau_gui.study.snapshot import PRIORS, Snapshot, TrackSnapshot
-from faceau_gui.suggest.suggestions import Suggestions
 from faceau_gui.suggest.training import Trainer
 from faceau_gui.tools.accuracy.audit import audit_stretches, blind_codes
 from faceau_gui.tools.accuracy.evaluation_scores import (
@@ -28,29 +19,16 @@ from faceau_gui.tools.accuracy.evaluation_scores import (
     Counts,
     Estimate,
     mean_f1,
-    score_aus,
-    tally,
 )
 from faceau_gui.tools.accuracy.evaluation_truth import FEW, held_out_truth
+from faceau_gui.tools.accuracy.held_out import Accuracy, HeldOutTest, Split, with_held_out
 
-Split = Literal["subjects", "events"]
-FOLDS = 5
 _LEAST_SUBJECTS = 3
 _CURVE_SHARES = (0.125, 0.25, 0.5)
 # The curve and the prior's gain take only as many folds as have this many events of a usual AU.
 _PLENTY = 100
-_GUARD = 0.2  # seconds; frames this near to a held-out one are as good as copies of it
 _CIRCULAR = "accepted suggestions cannot test the model; a random audit can"
 _SPOILED = "too many clips were coded with help for the others to be a random sample"
-
-
-@dataclass(frozen=True)
-class Accuracy:
-    """Plain data, which `dataclasses.asdict` makes ready for JSON. `frames` were tested on."""
-
-    frames: int
-    mean_f1: Estimate
-    aus: Sequence[AUScore]
 
 
 @dataclass(frozen=True)
@@ -104,7 +82,7 @@ def audited_accuracy(
         scores = [AUScore.withheld(au, _SPOILED) for au in aus]
         return AuditedAccuracy(0, Estimate(reason=_SPOILED), scores, *counts)
     truth = {uuid: own.labels for uuid, own in codes.items()}
-    test = _Test(snapshot, truth, trainer or Trainer(), progress)
+    test = HeldOutTest(snapshot, truth, trainer or Trainer(), progress)
     apart = replace(snapshot, tracks=list(map(_apart_from_audit, snapshot.tracks)))
     found = test.accuracy(test.run(apart, np.ones(test.size, bool)))
     if not found.frames:
@@ -122,7 +100,7 @@ def evaluate(
     """Cross-validate, by subject if three or more are coded. The audit is scored apart."""
     trainer = trainer or Trainer()
     truth, circular = held_out_truth(snapshot)
-    test = _Test(snapshot, truth, trainer, progress)
+    test = HeldOutTest(snapshot, truth, trainer, progress)
     split = split or ("subjects" if len(test.coded_subjects()) >= _LEAST_SUBJECTS else "events")
     folds = test.folds(split)
     other = replace(snapshot, prior=PRIORS[0] if snapshot.prior == "off" else "off")
@@ -135,10 +113,10 @@ def evaluate(
     total = len(folds) + (len(plans) - 1) * len(few)
 
     def tested(fitted: Snapshot, share: float, folds: Sequence[Mask]) -> tuple[Counts, float]:
-        counts, events = test.nothing(), 0.0
+        counts, events = test.zero_counts(), 0.0
         for fold in folds:
-            test.progress = _steady(progress, next(steps), total)
-            counts += test.run(test.hiding(fitted, fold | (rank >= share)), fold)
+            test.progress = _one_bar(progress, next(steps), total)
+            counts += test.run(test.holding_out(fitted, fold | (rank >= share)), fold)
             events += test.trained_events / len(folds)
         return counts, events
 
@@ -160,99 +138,6 @@ def evaluate(
     )
 
 
-def suggested_frames(suggestions: Suggestions, track: str, aus: Sequence[int], frames: int) -> Mask:
-    """Frames × AUs, as the model sees a track when it is shown none of its codes."""
-    found = suggestions.suggested(track)
-    return np.stack([found.get(au, np.zeros(frames, bool)) for au in aus], 1)
-
-
-class _Test:
-    """Test labels on the tracks that have faces, and the study's episodes, numbered throughout."""
-
-    def __init__(
-        self, snapshot: Snapshot, truth: Mapping[str, Labels], trainer: Trainer, progress: Progress
-    ) -> None:
-        self.aus, self.trainer, self.progress = snapshot.aus, trainer, progress
-        self.truth: dict[str, Labels] = {}
-        self.episode: dict[str, Frames] = {}
-        self.subjects: list[str] = []  # of each episode
-        self.events = np.zeros(len(self.aus), np.int64)
-        self.learned: set[int] = set()
-        self.trained_events = 0
-        wanted = any(labels.any() for labels in truth.values())
-        data = trainer.tracks(snapshot, progress) if wanted else {}
-        for item in (item for item in snapshot.tracks if item.track.uuid in data):
-            uuid, fps = item.track.uuid, data[item.track.uuid].fps
-            everything = item.labels(self.aus)
-            labels = truth.get(uuid, 0 * everything) * data[uuid].features.has_face[:, None]
-            if item.track.neutral_frame is not None:
-                labels[item.track.neutral_frame] = 0  # the model is told what this frame shows
-            # Events that are not tested count here, or one could straddle training and test.
-            numbers = episodes(np.where(labels > 0, labels, everything), fps)
-            self.truth[uuid], self.episode[uuid] = labels, self.size + numbers
-            self.subjects += [item.track.subject] * int(numbers[-1] + 1)
-            self.events += count_events(labels, fps)
-        self._known = self.nothing()
-        for uuid, labels in self.truth.items():
-            self._add(self._known, uuid, labels, labels > 0)
-
-    @property
-    def size(self) -> int:
-        return len(self.subjects)
-
-    def nothing(self) -> Counts:
-        return np.zeros((self.size, len(self.aus), 4), np.int64)
-
-    def coded_subjects(self) -> list[str]:
-        return list(dict.fromkeys(np.array(self.subjects)[self._known.any((1, 2))].tolist()))
-
-    def folds(self, split: Split) -> list[Mask]:
-        """The episodes of each fold. They are dealt out by rarest AU, so that each is spread."""
-        if split == "subjects":
-            coded = self.coded_subjects()
-            return [np.isin(self.subjects, coded[n::FOLDS]) for n in range(min(FOLDS, len(coded)))]
-        holds, known = self._known[..., 0] > 0, self._known.any((1, 2))
-        order = np.lexsort([*holds[:, np.argsort(-holds.sum(0), kind="stable")].T, ~known])
-        return [np.argsort(order) % FOLDS == n for n in range(min(FOLDS, known.sum()))]
-
-    def hiding(self, snapshot: Snapshot, hidden: Mask) -> Snapshot:
-        def hide(item: TrackSnapshot) -> TrackSnapshot:
-            episode = self.episode.get(item.track.uuid)
-            return item if episode is None else hiding(item, runs(hidden[episode]))
-
-        return replace(snapshot, tracks=list(map(hide, snapshot.tracks)))
-
-    def run(self, snapshot: Snapshot, tested: Mask) -> Counts:
-        """Fit, and count on these episodes. An AU that the fit cannot learn is missed."""
-        counts = self.nothing()
-        if not self._known[tested].any():
-            return counts
-        suggestions = self.trainer.train(snapshot, self.progress)
-        self.learned.update(suggestions.aus)
-        self.trained_events = sum(r.usable_present for r in suggestions.readiness.values())
-        for uuid, labels in self.truth.items():
-            truth = labels * tested[self.episode[uuid]][:, None]
-            if truth.any():
-                self.progress("Testing", 0, 0)
-                suggested = suggested_frames(suggestions, uuid, self.aus, len(truth))
-                self._add(counts, uuid, truth, suggested)
-        return counts
-
-    def _add(self, counts: Counts, track: str, truth: Labels, suggested: Mask) -> None:
-        episode = self.episode[track]
-        first, stop = int(episode[0]), int(episode[-1]) + 1
-        counts[first:stop] += tally(truth, suggested, episode - first, stop - first)
-
-    def accuracy(self, counts: Counts) -> Accuracy:
-        frames = sum(int(labels.any(1).sum()) for labels in self.truth.values())
-        scores = score_aus(self.aus, counts, self.events, self.learned)
-        defined = [score.f1.value is not None for score in scores]
-        mean = mean_f1(counts)
-        if mean.value is not None and not any(defined):
-            mean = Estimate(reason="too few codes are left to learn from once some are held out")
-        return Accuracy(frames, mean, scores)
-
-
 def _withholding(accuracy: Accuracy, circular: Sequence[int]) -> Accuracy:
     """Say why these AUs have no figure, if no unaided track shows them."""
     lacking = {s.au for s in accuracy.aus if s.au in circular and not s.hits + s.misses}
@@ -261,13 +146,6 @@ def _withholding(accuracy: Accuracy, circular: Sequence[int]) -> Accuracy:
     return Accuracy(
         accuracy.frames, Estimate(reason=_CIRCULAR) if no_mean else accuracy.mean_f1, scores
     )
-
-
-def hiding(item: TrackSnapshot, stretches: Iterable[Stretch]) -> TrackSnapshot:
-    uuid, end = item.track.uuid, item.media.frame_count - 1
-    guard = 0 if item.media.stills else round(_GUARD * item.media.fps)
-    extra = [Audit(uuid, max(0, a - guard), min(end, b + guard)) for a, b in stretches]
-    return replace(item, audits=[*item.audits, *extra])
 
 
 def _apart_from_audit(item: TrackSnapshot) -> TrackSnapshot:
@@ -280,9 +158,9 @@ def _apart_from_audit(item: TrackSnapshot) -> TrackSnapshot:
         for span in item.spans
         if span.state is not State.PRESENT or not audited[span.first : span.last + 1].any()
     ]
-    return hiding(replace(item, spans=spans), runs(audited))
+    return with_held_out(replace(item, spans=spans), runs(audited))
 
 
-def _steady(progress: Progress, done: int, total: int) -> Progress:
+def _one_bar(progress: Progress, done: int, total: int) -> Progress:
     """One bar for all the fits, each of which can still be cancelled."""
     return lambda *_: progress("Testing on held-out codes", done, total)

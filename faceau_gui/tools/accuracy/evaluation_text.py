@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from faceau_gui.study.names import counted, listing
-from faceau_gui.tools.accuracy.evaluation import Accuracy, AuditedAccuracy, Evaluation
+from faceau_gui.tools.accuracy.evaluation import AuditedAccuracy, Evaluation
 from faceau_gui.tools.accuracy.evaluation_scores import Estimate
+from faceau_gui.tools.accuracy.held_out import Accuracy
 
 HEADER = ("AU", "Events", "Present", "Absent", "Precision", "Recall", "F1", "Verdict")
 LEGEND = "Present and Absent count frames, and brackets are 95% intervals."

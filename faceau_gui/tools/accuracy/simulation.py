@@ -11,9 +11,9 @@ from faceau_gui.progress import Progress, silent
 from faceau_gui.study.snapshot import Snapshot
 from faceau_gui.suggest.suggestions import Suggestions
 from faceau_gui.suggest.training import Trainer
-from faceau_gui.tools.accuracy.evaluation import suggested_frames
 from faceau_gui.tools.accuracy.evaluation_scores import ratios, tally, testable
 from faceau_gui.tools.accuracy.evaluation_truth import held_out_truth
+from faceau_gui.tools.accuracy.held_out import suggested_frames
 from faceau_gui.tools.accuracy.simulation_coder import TrackCoder, actions
 
 AGREEMENT, TOLERANCE = 0.9, 0.25

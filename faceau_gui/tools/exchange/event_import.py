@@ -23,7 +23,7 @@ from faceau_gui.store.records import Audit, Coder, Track
 from faceau_gui.study.coders import coder_for
 from faceau_gui.study.coding import Lane
 from faceau_gui.study.design.scheme import facial_actions
-from faceau_gui.study.names import counted, listing
+from faceau_gui.study.names import counted, listing, short_listing
 from faceau_gui.study.project import Study
 from faceau_gui.tools.exchange.code_names import LIKE_NOTATION, Glossary, Meaning, full_name
 from faceau_gui.tools.exchange.entry_frames import frames_of, on_pictures
@@ -121,8 +121,7 @@ class EventGatherer:
         others = [t for t in self._study.tracks if t.uuid in self._clips and t not in seen]
         if not others:
             return
-        names = listing(self._study.media_of(track).name for track in others[:5])
-        names += f" (and {len(others) - 5:,} more)" * (len(others) > 5)
+        names = short_listing((self._study.media_of(track).name for track in others), 5)
         # A file of one video, or with a row that was skipped, cannot speak for the others.
         if len(seen) > 1 and len(coders) == 1 and self._placer.one_file and not self._plan.skipped:
             listed.stretches |= {(track, coder): [] for track in others for coder in coders}

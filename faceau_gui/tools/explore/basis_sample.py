@@ -145,17 +145,14 @@ class CodedFaces:
             np.arange(len(rows) + 1),
         )
         chosen = rows[places.astype(int)]
-        frames = self._firsts[chosen] + (self.lengths[chosen] * (0.1 + 0.8 * (places % 1))).astype(
-            int
-        )
+        offsets = self.lengths[chosen] * (0.1 + 0.8 * (places % 1))
+        frames = self._firsts[chosen] + offsets.astype(int)
         return list(dict.fromkeys(zip(chosen.tolist(), frames.tolist(), strict=True)))
 
     def read(self, picks: Sequence[tuple[int, int]]) -> Sample:
         """Those that have a face. They are remembered, as several AUs draw the same ones."""
-        keys, wanted = (
-            [(int(self._tracks[row]), int(frame)) for row, frame in picks],
-            defaultdict(list),
-        )
+        keys = [(int(self._tracks[row]), int(frame)) for row, frame in picks]
+        wanted = defaultdict(list)
         for track, frame in set(keys) - set(self._read):
             wanted[track, frame - frame % BLOCK_FRAMES].append(frame)
         for (track, first), frames in wanted.items():

@@ -28,7 +28,7 @@ class Source(StrEnum):
 
 
 @dataclass(frozen=True)
-class Estimate:
+class DependencyMatrix:
     """For the RBM, `segments` and `counts` are those of the codes that it was fitted to."""
 
     scope: Scope
@@ -45,7 +45,7 @@ class Estimate:
         source: Source = Source.CODES,
         suggestions: Suggestions | None = None,
         progress: Progress = silent,
-    ) -> "Estimate":
+    ) -> "DependencyMatrix":
         segments = scope.segments(suggestions if source is Source.SUGGESTIONS else None, progress)
         counts = Dependencies.count(segments)
         shares = counts.probabilities, counts.base_rates

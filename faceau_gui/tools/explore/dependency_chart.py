@@ -13,7 +13,7 @@ from faceau_gui.study.project import Study
 from faceau_gui.suggest.queries import Query
 from faceau_gui.suggest.suggestions import Suggestions
 from faceau_gui.tools.explore.charts import Cell, Chart, au_names
-from faceau_gui.tools.explore.dependencies import Estimate, Source, cluster_order
+from faceau_gui.tools.explore.dependencies import DependencyMatrix, Source, cluster_order
 from faceau_gui.tools.explore.scope import Filter, Scope
 
 # By whether it is lift, and whether it is a difference.
@@ -59,7 +59,10 @@ class DependencyRequest:
 
     def chart(self, suggestions: Suggestions | None = None, progress: Progress = silent) -> Chart:
         """The table has every AU. The picture leaves out those that no one has coded."""
-        sides = [Estimate.of(scope, source, suggestions, progress) for scope, source in self.sides]
+        sides = [
+            DependencyMatrix.of(scope, source, suggestions, progress)
+            for scope, source in self.sides
+        ]
         first, aus, names = sides[0], sides[0].scope.aus, sides[0].scope.names
         values, *others = (side.lifts if self.lift else side.probabilities for side in sides)
         values = values - sum(others)
@@ -106,7 +109,7 @@ class DependencyRequest:
             [*dict.fromkeys(w for side in sides for w in side.scope.warnings), *_warnings(sides)],
         )
 
-    def _describe(self, sides: list[Estimate], cell: Cell) -> list[str]:
+    def _describe(self, sides: list[DependencyMatrix], cell: Cell) -> list[str]:
         given, other = (sides[0].scope.aus[index] for index in cell)
         lines = [f"P(AU{other} | AU{given})" + f" / P(AU{other})" * self.lift]
         lines += [line for side in sides for line in side.describe(cell, self.lift)]
@@ -119,7 +122,7 @@ class DependencyRequest:
         return lines
 
 
-def _warnings(sides: list[Estimate]) -> list[str]:
+def _warnings(sides: list[DependencyMatrix]) -> list[str]:
     aus = au_names(sorted({au for side in sides for au in side.counts.never_absent}))
     if not aus:
         return []

@@ -1,1 +1,1 @@
-"""Several coders: assignments, merging, adjudication, reliability and the report."""
+"""Several coders: assignments, merging, adjudication, reliability and exercises."""

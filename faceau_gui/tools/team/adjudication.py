@@ -95,7 +95,7 @@ def survey(
     return sorted(found, key=lambda item: (places[item.track], item.stretch[0], item.au)), tolerated
 
 
-def leader(study: Study, track: Track, pair: Pair) -> Coder:
+def leading_coder(study: Study, track: Track, pair: Pair) -> Coder:
     """Whose version stands within the tolerance: the primary coder's, or else the first's."""
     return pair[1] if primary_coder(study, track) == pair[1] else pair[0]
 
@@ -132,8 +132,8 @@ def decide(study: Study, item: Disagreement, choice: Coder | State) -> None:
 def adopt_agreed(study: Study, pair: Pair, tolerance: float = 0.0, *, details: bool = False) -> int:
     """Give the consensus all that is not in dispute, and return the number of frames.
 
-    Within the tolerance it takes the `leader`'s version. Elsewhere an intensity on which the two
-    differ is left ungraded, and a side is the primary coder's.
+    Within the tolerance it takes the `leading_coder`'s version. Elsewhere an intensity on which
+    the two differ is left ungraded, and a side is the primary coder's.
     """
     edited, count = {}, 0
     for found in _compared(study, pair, tolerance, details, silent):
@@ -143,7 +143,7 @@ def adopt_agreed(study: Study, pair: Pair, tolerance: float = 0.0, *, details: b
         if is_mask(found.au):
             open_ &= ~_only_unmasked(study, found, pair)
         count += int(open_.sum())
-        leading = pair.index(leader(study, found.track, pair))
+        leading = pair.index(leading_coder(study, found.track, pair))
         whole = _taken(found.lanes[leading], found.tolerated)
         open_ &= ~covered(whole, len(open_))
         whole += _same_events(*found.lanes, stretches=runs(open_ & (first.values >= PRESENT)))

@@ -31,7 +31,7 @@ from faceau_gui.store.records import (
     Track,
     Trial,
 )
-from faceau_gui.study.coders import CONSENSUS
+from faceau_gui.study.coders import refuse_consensus
 from faceau_gui.study.design.trials import KEEP_TO_TRIALS, trials_by_media
 from faceau_gui.study.faces.blocks import Cache
 from faceau_gui.study.labels import neutral_labels
@@ -54,8 +54,7 @@ _BLIND_SETTINGS = ("encoder", "exclusive", "prior", "built_in", KEEP_TO_TRIALS)
 
 def write_handout(study: Study, coder: Coder, path: Path, progress: Progress = silent) -> str:
     """The study may be read-only. Returns a sentence on what was written."""
-    if coder.uuid == CONSENSUS.uuid:
-        raise FaceauError(f"{CONSENSUS.name} holds what adjudication decides, and is no person")
+    refuse_consensus(coder)
     path, coder = path.resolve(), study.get(Coder, coder.uuid)  # they may be blind by now
     is_blind = coder.blind or study.is_blind_copy
     tracks = _tracks_for(study, coder) if is_blind else study.tracks
@@ -105,10 +104,8 @@ def write_blind_copy(
 
     Its paths lead from `destination`. Its tracks are the coder's, or `only` these.
     """
-    tracks, labels = (
-        only or _tracks_for(study, coder),
-        neutral_labels(study.all(Media), study.all(Subject), coder.uuid),
-    )
+    tracks = only or _tracks_for(study, coder)
+    labels = neutral_labels(study.all(Media), study.all(Subject), coder.uuid)
     uuids, history = {track.uuid for track in tracks}, History(study)
     coded = {track.media for track in tracks}
     cameras = [c for c in study.all(Companion) if c.media in coded and not c.stimulus]

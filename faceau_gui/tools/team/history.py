@@ -96,6 +96,11 @@ class History:
         records = {record.uuid: record for record in self.study.all(kind)} | self.overruled
         return [record for record in records.values() if type(record) is kind]
 
+    def last_versions(self, kinds: Any) -> list[Any]:
+        """Each record of these kinds as it last was, even if it has been deleted since."""
+        last = (versions[-1] for versions in self.versions.values() if versions)
+        return [record for record in last if isinstance(record, kinds)]
+
     def add(
         self,
         key: LaneKey,

@@ -7,7 +7,7 @@ from typing import Any
 from faceau_gui.errors import FaceauError
 from faceau_gui.store.backups import back_up
 from faceau_gui.store.records import Assignment, Change, Coder, Transfer
-from faceau_gui.study.coders import CONSENSUS, coder_for
+from faceau_gui.study.coders import coder_for, refuse_consensus
 from faceau_gui.study.final import passing_primary
 from faceau_gui.study.project import Study
 from faceau_gui.tools.team.history import History
@@ -55,7 +55,7 @@ def moved_edits(study: Study) -> set[str]:
     return {uuid for transfer in study.all(Transfer) for uuid in transfer.edits}
 
 
-def standing(transfers: Sequence[Transfer]) -> list[Transfer]:
+def transfers_in_force(transfers: Sequence[Transfer]) -> list[Transfer]:
     """Without those that another corrects, which it does by listing them among its edits."""
     corrected = {uuid for each in transfers for uuid in each.edits if uuid != each.uuid}
     return [each for each in transfers if each.uuid not in corrected]
@@ -70,7 +70,9 @@ def heir_of(uuid: str, records: Records) -> Coder | None:
     return people.get(uuid)
 
 
-def succession(study: Study, leaving: Coder, staying: Coder, records: Records) -> list[Change]:
+def succession_changes(
+    study: Study, leaving: Coder, staying: Coder, records: Records
+) -> list[Change]:
     """All but the codes: the one takes the other's assignments and roles."""
     own = (each for each in records(Assignment) if each.coder == leaving.uuid)
     return [
@@ -80,7 +82,7 @@ def succession(study: Study, leaving: Coder, staying: Coder, records: Records) -
     ]
 
 
-def taking_over(study: Study, heirs: dict[str, str]) -> list[Change]:
+def current_coder_changes(study: Study, heirs: dict[str, str]) -> list[Change]:
     """Whoever is coding here, or owns the copy, goes on under their new name."""
     project = study.project
     coder, owner = (heirs.get(uuid or "", uuid) for uuid in (project.coder, project.owner))
@@ -97,15 +99,14 @@ def _own_work(history: History, coder: Coder) -> list[str]:
 
 def _give(history: History, former: Coder, coder: Coder, edits: Collection[str]) -> None:
     study = history.study
-    if CONSENSUS.uuid in (former.uuid, coder.uuid):
-        raise FaceauError(f"{CONSENSUS.name} holds what adjudication decides, and is no person")
+    refuse_consensus(former, coder)
     transfer = Transfer(former.uuid, former.name, coder.uuid, list(edits))
     transfer_work(history, transfer, moved_edits(study))
-    changes = [Change(None, transfer), *taking_over(study, {former.uuid: coder.uuid})]
+    changes = [Change(None, transfer), *current_coder_changes(study, {former.uuid: coder.uuid})]
     changes += [] if coder in study.all(Coder) else [Change(None, coder)]
     lanes = (key for key in history.lanes if key.coder == former.uuid)
     if not any(history.spans[key] or history.conflicts[key] for key in lanes):
-        changes += succession(study, former, coder, study.all)
+        changes += succession_changes(study, former, coder, study.all)
     back_up(study.path, "merge")
     description = f"Give the codes of {former.name} to {coder.name}"
     study.commit(description, history.changes(former.name, changes))

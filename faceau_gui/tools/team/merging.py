@@ -1,9 +1,9 @@
 """Joining another copy's work to this project, as one edit. The other copy is only read."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,10 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.facs.codes import FACS_CODES
-from faceau_gui.facs.labels import runs
-from faceau_gui.facs.spans import Span, in_order, new_uuid
-from faceau_gui.facs.versions import replaced, signature
+from faceau_gui.facs.spans import Span
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.backups import back_up
 from faceau_gui.store.project_file import StoredFrames
@@ -35,28 +32,20 @@ from faceau_gui.study.coders import find_coder, is_exercise
 from faceau_gui.study.faces.anchors import stamped
 from faceau_gui.study.names import counted, listing
 from faceau_gui.study.project import Study
-from faceau_gui.tools.team.conflicts import their_spans
 from faceau_gui.tools.team.handout import write_blind_copy
 from faceau_gui.tools.team.history import History
-from faceau_gui.tools.team.joining import heir_of, standing
-from faceau_gui.tools.team.lane_history import (
-    CLOSED,
-    UNCHALLENGED,
-    LaneHistory,
-    LaneKey,
-)
+from faceau_gui.tools.team.joining import heir_of, transfers_in_force
+from faceau_gui.tools.team.merge_steps.all_lanes import file_under_our_keys, merge_lanes
 from faceau_gui.tools.team.merge_steps.authors import Authors
 from faceau_gui.tools.team.merge_steps.coder_matching import CoderMatching
 from faceau_gui.tools.team.merge_steps.design import merge_design
 from faceau_gui.tools.team.merge_steps.draft import Draft
-from faceau_gui.tools.team.merge_steps.lane_merge import Version, merge_lane
-from faceau_gui.tools.team.merge_steps.lane_moves import move_lane
 from faceau_gui.tools.team.merge_steps.markers import merge_machine_tracks, merge_markers
-from faceau_gui.tools.team.merge_steps.matching import Matching
 from faceau_gui.tools.team.merge_steps.own_codes import OwnCodes
-from faceau_gui.tools.team.merge_steps.parting import part_lanes
 from faceau_gui.tools.team.merge_steps.shared_settings import merge_settings
-from faceau_gui.tools.team.merge_steps.unjoining import part_again
+from faceau_gui.tools.team.merge_steps.split_tracks import split_lanes
+from faceau_gui.tools.team.merge_steps.track_matching import TrackMatching
+from faceau_gui.tools.team.merge_steps.unjoining import unjoin_coders
 
 _NOUNS = {
     Span: "code",
@@ -149,14 +138,14 @@ def plan_merge(
     with open_copy(study, source) as whole, _visible(study, whole) as other:
         draft = Draft(History(study), History(other))
         authors = Authors(draft if other is whole else Draft(draft.ours, History(whole)))
-        unpooled = part_again(draft)
+        unpooled = unjoin_coders(draft)
         people = CoderMatching(draft, authors, unnamed)
         people.vouched |= unpooled
-        matching, codes = Matching(draft, same_person), OwnCodes(draft)
+        matching, codes = TrackMatching(draft, same_person), OwnCodes(draft)
         aus = {au: entry.au for au, entry in codes.entries.items()}
-        _translate(draft, part_lanes(draft, matching, codes), people.coders, aus)
+        file_under_our_keys(draft, split_lanes(draft, matching, codes), people.coders, aus)
         people.reconcile()
-        codes.add_to_scheme(_merge_lanes(draft, authors, people, progress))
+        codes.add_to_scheme(merge_lanes(draft, authors, people, progress))
         merge_design(draft, matching.media, aus)
         merge_markers(draft, matching.tracks, people.coders, aus)
         merge_machine_tracks(draft, matching.tracks)
@@ -206,94 +195,8 @@ def _other_user(study: Study, other: Study, owner: Coder) -> Coder | None:
     if study.project.coder not in (None, study.owner):
         return study.get(Coder, study.project.coder or "")
     made = {edit.uuid for edit in study.file.log()}
-    given = (each for each in standing(other.all(Transfer)) if made.intersection(each.edits))
+    given = (
+        each for each in transfers_in_force(other.all(Transfer)) if made.intersection(each.edits)
+    )
     heirs = (heir_of(each.coder, other.all) for each in given)
     return next((heir for heir in heirs if heir and heir.uuid != owner.uuid), None)
-
-
-def _translate(
-    draft: Draft, tracks: dict[str, str], coders: dict[str, str], aus: dict[int, int]
-) -> None:
-    """File their lanes under our tracks, coders and numbers."""
-    theirs = draft.theirs
-    lanes, spans, conflicts = theirs.lanes, theirs.spans, theirs.conflicts
-    people = {coder.uuid for coder in theirs.all(Coder)}
-    for uuid in {key.coder for key in lanes} - people:
-        # A restore there has taken back a join that we still have, and the work that followed it.
-        heir = heir_of(uuid, draft.all)
-        if heir and heir.uuid != uuid and not heir_of(uuid, theirs.all):
-            people.add(uuid)
-            coders = coders | {uuid: heir.uuid}
-    theirs.lanes = defaultdict(LaneHistory)
-    theirs.spans, theirs.conflicts = defaultdict(tuple), defaultdict(list)
-    theirs.frames = {ours: theirs.frames[uuid] for uuid, ours in tracks.items()}
-    draft.ours.frames |= theirs.frames
-    for old, lane in lanes.items():
-        if old.track in tracks and old.coder in people and old.au in aus:
-            key = LaneKey(tracks[old.track], coders.get(old.coder, old.coder), aus[old.au])
-            # Two of their names may be one coder here.
-            spare = key._replace(coder="") if key in theirs.lanes else key
-            theirs.lanes[spare] = lane
-            theirs.spans[spare] = [replace(span, **key._asdict()) for span in spans[old]]
-            theirs.conflicts[spare] = conflicts[old]
-            if spare != key:
-                move_lane(theirs, spare, key, draft.other.path.name)
-                del theirs.lanes[spare]
-
-
-def _merge_lanes(
-    draft: Draft, authors: Authors, people: CoderMatching, progress: Progress
-) -> set[int]:
-    """Returns the AUs for which codes have come."""
-    ours, theirs, aus = draft.ours, draft.theirs, set()
-    names = {coder.uuid: coder.name for coder in draft.all(Coder)}
-    doubts = {uuid: authors.doubted(uuid, people.coders) for uuid in names}
-    for done, (key, lane) in enumerate(theirs.lanes.items()):
-        progress("Merging", done, len(theirs.lanes))
-        if key.coder not in names:
-            continue
-        edits = lane.edits
-        known = ours.lanes[key].edits.keys() - draft.given_back.get(key.coder, set())
-        if ours.conflicts[key] and (cleared := doubts[key.coder] & people.vouched & known):
-            _lift_doubts(draft, key, cleared)
-        if not (unseen := {uuid: time for uuid, time in edits.items() if uuid not in known}):
-            continue
-        frames, doubted = theirs.frames[key.track], doubts[key.coder] - people.vouched
-        past = lane.known_to(known, frames, doubted)
-        trusted = not (past.doubted.any() and authors.is_impersonated(key.coder))
-        spans, conflicts = merge_lane(
-            key,
-            Version(ours.spans[key], ours.conflicts[key], ours.lanes[key].known_to(edits, frames)),
-            Version(theirs.spans[key], theirs.conflicts[key], past, trusted),
-            draft.other.path.name,
-        )
-        if any(past.doubted[c.first : c.last + 1].any() for c in conflicts):
-            draft.notes.append(
-                f"{names[key.coder]}’s codes were changed in a copy that may be someone else’s, so"
-                " the changes are conflicts. If another coder made them as their own, merge again"
-                " and give their name, with --as NAME or Merge as"
-            )
-        # An own code is always listed, as only the scheme says what its number means.
-        if key.au not in FACS_CODES or conflicts or set(spans) - set(ours.spans[key]):
-            aus.add(key.au)
-        settled = {uuid: parts for uuid, parts in lane.settled.items() if uuid in unseen}
-        for conflict in conflicts:
-            past.doubted[conflict.first : conflict.last + 1] = False
-        # Whoever knows the last of these edits has seen the others too.
-        for uuid in [uuid for uuid in unseen if uuid in doubted][-1:]:
-            settled[uuid] = [[first, last, UNCHALLENGED] for first, last in runs(past.doubted)]
-        ours.add(key, spans, conflicts, unseen, settled)
-    return aus
-
-
-def _lift_doubts(draft: Draft, key: LaneKey, edits: set[str]) -> None:
-    """Take in what became a conflict only because no one had said who made these edits."""
-    ours, frames = draft.ours, draft.theirs.frames[key.track]
-    past = draft.theirs.lanes[key].known_to(ours.lanes[key].edits.keys() - edits, frames, edits)
-    changed_here = signature(ours.spans[key], frames) != past.base
-    for conflict in list(ours.conflicts[key]):
-        stretch, part = (conflict.first, conflict.last), slice(conflict.first, conflict.last + 1)
-        if past.doubted[part].any() and not changed_here[part].any():
-            spans = in_order(replaced(ours.spans[key], [stretch], their_spans(conflict)))
-            left, choice = [c for c in ours.conflicts[key] if c != conflict], new_uuid()
-            ours.add(key, spans, left, {choice: ""}, {choice: [[*stretch, CLOSED]]})

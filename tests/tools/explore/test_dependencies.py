@@ -10,7 +10,7 @@ from faceau_gui.cli.main import app
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Origin, State
 from faceau_gui.study.coders import choose_coder
-from faceau_gui.tools.explore.dependencies import Estimate, Source, cluster_order
+from faceau_gui.tools.explore.dependencies import DependencyMatrix, Source, cluster_order
 from faceau_gui.tools.explore.dependency_chart import DependencyRequest
 from faceau_gui.tools.explore.pattern_charts import (
     combination_chart,
@@ -127,8 +127,8 @@ def test_suggestions_fill_only_uncoded_frames(study):
     always = suggesting(6, [0.99] * 10)
     scope = Scope.of(study, Filter())
     cell = scope.aus.index(12), scope.aus.index(6)
-    assert Estimate.of(scope, Source.SUGGESTIONS, always).probabilities[cell] == 4 / 10
-    assert Estimate.of(scope, Source.CODES, always).probabilities[cell] == 3 / 9
+    assert DependencyMatrix.of(scope, Source.SUGGESTIONS, always).probabilities[cell] == 4 / 10
+    assert DependencyMatrix.of(scope, Source.CODES, always).probabilities[cell] == 3 / 9
 
 
 def test_the_rbm_learns_a_planted_pair_from_labels_alone(tmp_path):

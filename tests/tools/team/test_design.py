@@ -6,6 +6,7 @@ import pytest
 
 from faceau_gui.facs.codes import NO_REGION
 from faceau_gui.store.records import (
+    AUDIT_DRAW,
     Change,
     Companion,
     Definition,
@@ -18,7 +19,6 @@ from faceau_gui.store.records import (
 from faceau_gui.study.coders import choose_coder, require_coder
 from faceau_gui.study.design import definitions, trials
 from faceau_gui.study.design.scheme import other_lane, other_lanes, set_scheme
-from faceau_gui.tools.accuracy.audit_draws import DRAW
 from faceau_gui.tools.team import assignments
 from faceau_gui.tools.team.reliability import reliability
 from tests.lab_studies import code, pair, read
@@ -177,6 +177,6 @@ def test_a_lane_that_is_no_au_has_a_kappa_but_no_part_in_the_ratio(copies):
 
 def test_what_an_audit_was_drawn_from_comes_along_and_other_settings_do_not(copies, both):
     lead, ann = both
-    add(ann, draw := Setting(f"{DRAW}1", {})), trials.keep_to_trials(ann, True)
+    add(ann, draw := Setting(f"{AUDIT_DRAW}1", {})), trials.keep_to_trials(ann, True)
     copies.merge("lead", "ann")
     assert lead.all(Setting) == [draw]

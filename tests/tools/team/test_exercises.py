@@ -7,7 +7,7 @@ from faceau_gui.facs.spans import Origin, Span, State
 from faceau_gui.store.records import Coder
 from faceau_gui.study.coders import choose_coder, must_ask_who
 from faceau_gui.study.project import Study
-from faceau_gui.tools.team import marking
+from faceau_gui.tools.team import exercise_scores
 from faceau_gui.tools.team.assignments import assigned
 from faceau_gui.tools.team.exercises import write_exercise
 from faceau_gui.tools.team.merging import merge
@@ -49,7 +49,7 @@ def test_it_shows_nothing_of_the_master_and_takes_no_part_in_the_study(study, ex
     assert [entry.au for entry in exercise.scheme] == [4, 6, 12]
     assert list(assigned(exercise, kim.uuid).values()) == [[(0, 40)]]
     with pytest.raises(FaceauError, match="Code the clip first"):
-        marking.hand_in(exercise)
+        exercise_scores.hand_in(exercise)
     with pytest.raises(FaceauError, match="one trainee"):
         choose_coder(exercise, "Someone who is not blind")
     events(exercise, au12=[(2, 5)])
@@ -62,18 +62,21 @@ def test_it_shows_nothing_of_the_master_and_takes_no_part_in_the_study(study, ex
 def test_the_result_and_the_differences_equal_a_hand_worked_case(exercise):
     events(exercise, au12=[(1, 6), (10, 13), (39, 39)], au4=[(33, 34), (36, 37), (41, 41)])
     code(exercise, "Kim", "." * 33 + "EE.11...1", au=4)
-    result = marking.hand_in(exercise)
+    result = exercise_scores.hand_in(exercise)
     # 12 for 6+12, the long smile, the frown, and a smile that is not there.
     assert result.ratio == pytest.approx((2 / 3 + 1 + 1 + 0) / 4) and not result.passes
     assert str(result).startswith("Agreement 0.66, which is below the pass mark of 0.70. 2 of 4")
-    assert [(d.au, d.stretch, d.kind) for d in marking.differences_of(exercise)] == [
+    assert [(d.au, d.stretch, d.kind) for d in exercise_scores.differences_of(exercise)] == [
         (6, (2, 4), "Missed"),
         (12, (10, 29), "Onset or offset"),
         (4, (33, 34), "Intensity"),
         (12, (39, 39), "Not in the master"),
     ]
     events(exercise, au6=[(2, 4)])
-    assert marking.hand_in(exercise) == result and marking.score_now(exercise).ratio == 0.75
+    assert (
+        exercise_scores.hand_in(exercise) == result
+        and exercise_scores.score_now(exercise).ratio == 0.75
+    )
 
 
 def test_an_au_at_another_moment_earns_nothing_and_a_mask_is_compared_too(study):
@@ -82,22 +85,25 @@ def test_an_au_at_another_moment_earns_nothing_and_a_mask_is_compared_too(study)
     with Study(path) as exercise:
         events(exercise, au6=[(2, 4), (25, 26)], au12=[(2, 5), (10, 29)], au4=[(33, 34)])
         events(exercise, au72=[(0, 1)])
-        assert marking.hand_in(exercise).ratio == pytest.approx((1 + 0.5 + 1) / 3)
-        assert [d.kind for d in marking.differences_of(exercise)] == ["Missed", "Not in the master"]
+        assert exercise_scores.hand_in(exercise).ratio == pytest.approx((1 + 0.5 + 1) / 3)
+        assert [d.kind for d in exercise_scores.differences_of(exercise)] == [
+            "Missed",
+            "Not in the master",
+        ]
 
 
 def test_coding_everything_everywhere_does_not_pass(exercise):
     events(exercise, au4=[(0, 41)], au6=[(0, 41)], au12=[(0, 41)])
-    assert marking.hand_in(exercise).ratio == pytest.approx((0.8 + 0.5 + 0.5) / 3)
+    assert exercise_scores.hand_in(exercise).ratio == pytest.approx((0.8 + 0.5 + 0.5) / 3)
 
 
 @pytest.mark.parametrize("origin", [Origin.BLIND, Origin.ACCEPTED])
 def test_the_master_itself_passes_unless_it_was_coded_with_help(exercise, origin):
     for au, text in MASTER.items():
         code(exercise, "Kim", text, au=au, origin=origin)
-    result = marking.hand_in(exercise)
+    result = exercise_scores.hand_in(exercise)
     assert (result.ratio, result.passes) == (1, origin is Origin.BLIND)
-    assert marking.differences_of(exercise) == []
+    assert exercise_scores.differences_of(exercise) == []
 
 
 def test_events_with_no_absences_are_no_master(tmp_path):

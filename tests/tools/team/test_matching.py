@@ -4,7 +4,7 @@ import pytest
 
 from faceau_gui.store.records import Assignment
 from faceau_gui.tools.team import assignments
-from faceau_gui.tools.team.merge_steps.matching import WhoIsShown
+from faceau_gui.tools.team.merge_steps.track_matching import WhoIsShown
 from tests.lab_studies import code, read
 from tests.tools.team.copies import NOTHING, by_face, define, face_of, follow, name_subject
 

@@ -10,7 +10,7 @@ from typing import Literal
 
 from faceau_gui.errors import FaceauError
 from faceau_gui.progress import Progress, silent
-from faceau_gui.study.names import counted, listing
+from faceau_gui.study.names import counted, short_listing
 from faceau_gui.study.project import Study
 from faceau_gui.suggest.suggestions import Suggestions
 from faceau_gui.tools.results.estimates.row_estimates import (
@@ -157,8 +157,7 @@ def estimate_warnings(found: Estimates) -> list[str]:
 
 
 def _few(codes: Iterable[str]) -> str:
-    names = list(dict.fromkeys(codes))
-    return listing(names if len(names) <= 6 else [*names[:5], f"{len(names) - 5} more"])
+    return short_listing(dict.fromkeys(codes), 6)
 
 
 def _line(code: str, of: str, parts: Sequence[Estimate], finished: int, precision: float) -> Line:

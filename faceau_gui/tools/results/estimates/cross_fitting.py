@@ -16,7 +16,7 @@ from faceau_gui.study.snapshot import Snapshot, TrackSnapshot, covered, frames_o
 from faceau_gui.suggest.suggestions import Suggestions
 from faceau_gui.suggest.training import Trainer
 from faceau_gui.tools.accuracy.audit_draws import Draw
-from faceau_gui.tools.accuracy.evaluation import hiding
+from faceau_gui.tools.accuracy.held_out import with_held_out
 
 _FOLDS = 3
 _TURN_SECONDS = 20  # long beside a clip, so that few clips lie in two folds
@@ -54,7 +54,7 @@ def _untaught(item: TrackSnapshot, draws: Sequence[Draw], fold: int) -> TrackSna
         return item
     own = _pool_in_fold(item, draws, fold)
     taught = own & covered(item.spans, len(own)) & ~item.audited()
-    return hiding(item, runs(own)) if taught.any() and item.cached_blocks() else item
+    return with_held_out(item, runs(own)) if taught.any() and item.cached_blocks() else item
 
 
 def _pool_in_fold(item: TrackSnapshot, draws: Sequence[Draw], fold: int) -> Mask:

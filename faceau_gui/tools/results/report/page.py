@@ -78,9 +78,8 @@ def write_report(
 def _methods(study: Study, scope: Scope) -> Iterator[str]:
     media = {item.media for item in scope.tracks}
     moving = [m for m in media if not m.stills]
-    parts = [counted(sum(m.frame_count for m in media - set(moving)), "still")] * (
-        len(moving) < len(media)
-    )
+    stills = sum(m.frame_count for m in media if m.stills)
+    parts = [counted(stills, "still")] if stills else []
     if moving:
         rates = listing(f"{rate:g}" for rate in sorted({round(m.fps, 2) for m in moving}))
         frames = counted(sum(m.frame_count for m in moving), "frame")

@@ -9,12 +9,12 @@ from faceau_gui.study.names import listing
 from faceau_gui.tools.team.joining import heir_of, moved_edits
 from faceau_gui.tools.team.merge_steps.authors import Authors
 from faceau_gui.tools.team.merge_steps.draft import Draft
-from faceau_gui.tools.team.merge_steps.naming import before_passed_on, last_answer
+from faceau_gui.tools.team.merge_steps.named_edits import before_passed_on, last_answer
 from faceau_gui.tools.team.merge_steps.transfers import (
-    continued,
-    lacking,
+    missing_transfers,
     transfer_ours,
     transfer_theirs,
+    with_later_edits,
 )
 
 
@@ -36,8 +36,8 @@ class CoderMatching:
         self._confirmed: set[str] = set()  # coders who are said to have coded there themselves
         moved = moved_edits(self._study) | moved_edits(self._other)
         for history, holder in ((draft.ours, draft.theirs), (draft.theirs, draft.ours)):
-            for transfer in lacking(history, holder):
-                moved.update(continued(transfer, history, holder, ()).edits)
+            for transfer in missing_transfers(history, holder):
+                moved.update(with_later_edits(transfer, history, holder, ()).edits)
         self._our_work, self._their_work = (
             {coder: edits.keys() - moved for coder, edits in history.edits_by_coder().items()}
             for history in (draft.ours, draft.theirs)
@@ -196,7 +196,9 @@ class CoderMatching:
     def _give_back_name(self, coder: Coder) -> None:
         """We took this name by renaming another coder, and they have put that right."""
         draft, ours = self._draft, find_coder(self._study, coder.name)
-        parted = {(t.former, t.coder) for t in lacking(draft.ours, draft.theirs) if t.edits}
+        parted = {
+            (t.former, t.coder) for t in missing_transfers(draft.ours, draft.theirs) if t.edits
+        }
         if ours and (ours.uuid, coder.uuid) in parted and ours.uuid in self._theirs:
             draft.alter(ours, name=draft.free_name(Coder, self._theirs[ours.uuid].name))
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from faceau_gui.facs.spans import new_uuid
 from faceau_gui.store.records import Change, Companion, Definition, Trial
-from faceau_gui.study.names import counted, listing
+from faceau_gui.study.names import counted, short_listing
 from faceau_gui.tools.team.history import DETAILS, EXISTS, History, detail_key
 from faceau_gui.tools.team.merge_steps.draft import Draft
 
@@ -69,7 +69,7 @@ class _Merging:
         self._disputed: dict[str, str] = {}
 
     def run(self) -> None:
-        self._take_hearsay()
+        self._take_passed_on_deletions()
         pairs = self._pairs()
         # Deletions first, as they may free a name.
         for theirs in sorted(self._theirs.values(), key=lambda each: each.uuid in self._there):
@@ -78,7 +78,7 @@ class _Merging:
             elif theirs.uuid in self._there:
                 self._add(theirs, theirs)
         if told := list(self._disputed.values()):
-            named = listing(told[:_MOST_NAMED] + ["others"] * (len(told) > _MOST_NAMED))
+            named = short_listing(told, _MOST_NAMED)
             count = counted(len(told), _NOUNS[self._kind])
             self._draft.notes.append(f"The copies differ on {count}, and ours stands: {named}")
 
@@ -104,7 +104,7 @@ class _Merging:
                         pairs[uuid] = free.pop(match)
         return pairs
 
-    def _take_hearsay(self) -> None:
+    def _take_passed_on_deletions(self) -> None:
         """A new blind copy only says what has been deleted, or has become a stimulus."""
         ours, theirs = self._draft.ours.details, self._draft.theirs.details
         is_blind = self._from_blind and self._draft.study.is_blind_copy
@@ -123,7 +123,7 @@ class _Merging:
         if theirs.uuid not in self._there:
             if ours.uuid in self._here and they_decided:
                 if we_decided or we_edited or self._knows_less:
-                    self._insist(ours, theirs, EXISTS)
+                    self._keep_ours(ours, theirs, EXISTS)
                 else:
                     self._change(ours, None)
             return
@@ -135,7 +135,7 @@ class _Merging:
             if they_changed and not we_changed:
                 merged = replace(merged, **values)
             elif not self._from_blind or they_changed:
-                self._insist(ours, theirs, detail)
+                self._keep_ours(ours, theirs, detail)
         if ours.uuid not in self._here:
             if they_decided or they_edited:
                 self._add(replace(merged, **_links(theirs)), theirs)
@@ -144,7 +144,7 @@ class _Merging:
         elif (
             self._kind is Definition and self._key(merged) != self._key(ours) and self._has(merged)
         ):
-            self._insist(ours, theirs, "name")
+            self._keep_ours(ours, theirs, "name")
         elif merged != ours:
             self._change(ours, merged)
 
@@ -171,7 +171,7 @@ class _Merging:
         """What the merge decided counts as an edit, so that other copies take it from us."""
         self._draft.ours.learn(detail_key(ours, detail), {new_uuid()})
 
-    def _insist(self, ours: Any, theirs: Any, detail: str) -> None:
+    def _keep_ours(self, ours: Any, theirs: Any, detail: str) -> None:
         self._make_later(ours, detail)
         name = getattr(ours, "name", "")
         if isinstance(theirs, Definition):
@@ -196,8 +196,7 @@ def _renumbered(expression: str, aus: Mapping[int, int]) -> str:
 
 
 def _last_versions(history: History, kind: Any) -> dict[str, Any]:
-    last = (versions[-1] for versions in history.versions.values() if versions)
-    return {record.uuid: record for record in (*last, *history.all(kind)) if type(record) is kind}
+    return {record.uuid: record for record in (*history.last_versions(kind), *history.all(kind))}
 
 
 def _uuids(history: History, uuid: str) -> set[str]:

@@ -32,7 +32,7 @@ class _Fate(Enum):
 def move_lane(history: History, old: LaneKey, new: LaneKey, source: str) -> None:
     """Where both lanes have codes that differ, the old one's wait as a conflict from `source`."""
     lane = history.lanes[old]
-    _pour(
+    _merge_into(
         history, new, history.spans[old], history.conflicts[old], lane.edits, lane.settled, source
     )
     history.add(old, [], [], {}, {})
@@ -69,7 +69,7 @@ def move_edits(
     moving = np.zeros(frames, bool)
     marks = np.zeros(frames, np.int64)
     shown = None  # whether the lane's own codes were on screen as the others were made
-    for outcome, steps in groupby(_standing(lane), fate):
+    for outcome, steps in groupby(_steps_in_force(lane), fate):
         changed = marks != (marks := signature(replay(now, steps), frames))
         moving[changed] = outcome is _Fate.MOVE
         if outcome is _Fate.STAY and (parts := runs(changed)):
@@ -85,7 +85,7 @@ def move_edits(
     closed = {change.record.uuid for step in leaving for change in step.changes}
     history.add(old, staying, [c for c in history.conflicts[old] if c.uuid not in closed], {}, {})
     if new and (moved := LaneHistory(step for step in lane if fate(step) is _Fate.MOVE)):
-        _pour(history, new, spans, [], moved.edits, {}, source)
+        _merge_into(history, new, spans, [], moved.edits, {}, source)
     if new is None:
         for step in leaving:
             step.edits = {}
@@ -102,7 +102,7 @@ def _is_left_of(span: Span, lane: Sequence[Span]) -> bool:
     )
 
 
-def _pour(
+def _merge_into(
     history: History,
     key: LaneKey,
     spans: Sequence[Span],
@@ -118,7 +118,7 @@ def _pour(
     history.add(key, merged, [*history.conflicts[key], *conflicts, *held], edits, settled)
 
 
-def _standing(lane: LaneHistory) -> Iterator[Step]:
+def _steps_in_force(lane: LaneHistory) -> Iterator[Step]:
     """Without each merge that was undone and all up to its undoing, which leave no trace."""
     undone: set[str] = set()
     for step in lane:

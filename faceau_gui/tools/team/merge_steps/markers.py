@@ -14,22 +14,18 @@ def merge_markers(
     draft: Draft, tracks: Mapping[str, str], coders: Mapping[str, str], aus: Mapping[int, int]
 ) -> None:
     """The copy that last made or deleted one decides. If both did, it stays."""
-    _take_hearsay(draft, tracks)
+    _take_passed_on_deletions(draft, tracks)
     ours = {record.uuid: record for kind in MARKERS for record in draft.all(kind)}
     theirs = {record.uuid: record for kind in MARKERS for record in draft.other.all(kind)}
-    last = (versions[-1] for versions in draft.theirs.versions.values() if versions)
-    gone = [record for record in last if isinstance(record, MARKERS) and record.uuid not in theirs]
+    gone = [record for record in draft.theirs.last_versions(MARKERS) if record.uuid not in theirs]
     alike = {replace(record, uuid="") for record in ours.values()}
     for record in (*gone, *theirs.values()):
         links: dict[str, Any] = {"track": tracks.get(record.track)}
         links |= {"coder": coders.get(record.coder)} if isinstance(record, Assignment) else {}
         if not all(links.values()):
             continue
-        links |= (
-            {"au": aus.get(record.au or 0, record.au)}
-            if isinstance(record, Skip) and record.au
-            else {}
-        )
+        if isinstance(record, Skip) and record.au:
+            links["au"] = aus.get(record.au, record.au)
         new = replace(record, **links)
         if (past := draft.ours.versions[new.uuid]) and past[0].track != new.track:
             # The track has become two people's, and so each needs a record of its own.
@@ -47,7 +43,7 @@ def merge_markers(
             draft.add(new)
 
 
-def _take_hearsay(draft: Draft, tracks: Mapping[str, str]) -> None:
+def _take_passed_on_deletions(draft: Draft, tracks: Mapping[str, str]) -> None:
     """Deletions of records that the other copy never had, as a later handout passes them on."""
     ours = {record.uuid: record for kind in MARKERS for record in draft.all(kind)}
     theirs_for = {mine: other for other, mine in tracks.items() if mine != other}

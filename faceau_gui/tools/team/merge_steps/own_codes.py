@@ -69,7 +69,7 @@ class OwnCodes:
         draft = self._draft
         if is_au(ours.au):
             return False
-        had = any(past.au == ours.au for past in _past_entries(draft.ours))
+        had = any(past.au == ours.au for past in draft.ours.last_versions(SchemeEntry))
         return draft.learn(ours, theirs, EXISTS)[1] or not had
 
     def _drop_lanes(self, listed: set[int]) -> None:
@@ -77,7 +77,7 @@ class OwnCodes:
         draft = self._draft
         kept = {key.au for key, spans in draft.ours.spans.items() if spans}
         kept |= {self.entries[au].au for au in listed}
-        gone = {entry.name.casefold(): entry for entry in _past_entries(draft.theirs)}
+        gone = {entry.name.casefold(): entry for entry in draft.theirs.last_versions(SchemeEntry)}
         for ours in (entry for entry in other_lanes(draft.study) if entry.au not in kept):
             theirs = gone.get(ours.name.casefold())
             if theirs and draft.learn(ours, theirs, EXISTS) == (False, True):
@@ -110,18 +110,13 @@ class OwnCodes:
 
 def named_codes(history: History) -> dict[int, SchemeEntry]:
     """Also for numbers that have left the scheme, or were never in it, but still have codes."""
-    past = {entry.au: entry for entry in _past_entries(history)}
+    past = {entry.au: entry for entry in history.last_versions(SchemeEntry)}
     coded = {
         key.au: past.get(key.au) or scheme_entry(key.au)
         for key, lane in history.lanes.items()
         if lane.edits
     }
     return coded | {entry.au: entry for entry in history.study.scheme}
-
-
-def _past_entries(history: History) -> list[SchemeEntry]:
-    last = (versions[-1] for versions in history.versions.values() if versions)
-    return [entry for entry in last if isinstance(entry, SchemeEntry)]
 
 
 def _name(entry: SchemeEntry) -> str | None:

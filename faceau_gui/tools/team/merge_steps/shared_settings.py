@@ -1,11 +1,9 @@
 """Settings stay with each copy, so that no coder's choice changes the study's data."""
 
-from faceau_gui.store.records import Coder, Setting
+from faceau_gui.store.records import AUDIT_DRAW, Coder, Setting
 from faceau_gui.study.design.trials import KEEP_TO_TRIALS
 from faceau_gui.study.final import PRIMARY
 from faceau_gui.tools.team.merge_steps.draft import Draft
-
-_AUDIT_DRAW = "audit draw "
 
 
 def merge_settings(draft: Draft, coders: dict[str, str]) -> None:
@@ -19,5 +17,5 @@ def merge_settings(draft: Draft, coders: dict[str, str]) -> None:
             draft.notes.append(f"That copy names {names[coder]} as a primary coder; this does not")
         is_handed_on = setting.name == KEEP_TO_TRIALS and draft.study.project.handout
         is_new = not (past or setting.name in ours)
-        if is_new and (is_handed_on or setting.name.startswith(_AUDIT_DRAW)):
+        if is_new and (is_handed_on or setting.name.startswith(AUDIT_DRAW)):
             draft.add(setting)

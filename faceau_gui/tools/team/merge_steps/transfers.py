@@ -10,17 +10,17 @@ from faceau_gui.store.records import Coder, Transfer
 from faceau_gui.study.coders import FIRST_CODER, find_coder
 from faceau_gui.tools.team.history import History
 from faceau_gui.tools.team.joining import (
+    current_coder_changes,
     heir_of,
     moved_edits,
-    standing,
-    succession,
-    taking_over,
+    succession_changes,
     transfer_work,
+    transfers_in_force,
 )
 from faceau_gui.tools.team.merge_steps.draft import Draft
 
 
-def continued(
+def with_later_edits(
     transfer: Transfer, history: History, holder: History, others: Sequence[Transfer]
 ) -> Transfer:
     """With what the same person went on to do under the wrong name, in the same copy.
@@ -31,7 +31,7 @@ def continued(
         return transfer
     edits, places = set(transfer.edits), set()
     coded = history.edits_by_coder()[transfer.former]
-    taken = {uuid for other in standing(others) for uuid in other.edits} - edits
+    taken = {uuid for other in transfers_in_force(others) for uuid in other.edits} - edits
     for edit in history.log:
         if edit.uuid in edits and edit.uuid not in holder.own_edits:
             places.add(edit.place)
@@ -42,7 +42,7 @@ def continued(
     return replace(transfer, edits=sorted(edits))
 
 
-def lacking(history: History, holder: History) -> list[Transfer]:
+def missing_transfers(history: History, holder: History) -> list[Transfer]:
     """Those of `holder` that the other copy has not made yet."""
     made = {transfer.uuid for transfer in history.all(Transfer)}
     return [transfer for transfer in holder.all(Transfer) if transfer.uuid not in made]
@@ -50,14 +50,16 @@ def lacking(history: History, holder: History) -> list[Transfer]:
 
 def transfer_ours(draft: Draft, coders: Mapping[str, str], new: Sequence[Transfer]) -> None:
     """`coders` maps their UUIDs to ours, and `new` are transfers that this merge makes."""
-    arriving = [_as_ours(draft, each, coders) for each in lacking(draft.ours, draft.theirs)]
+    arriving = [
+        _as_ours(draft, each, coders) for each in missing_transfers(draft.ours, draft.theirs)
+    ]
     done = moved_edits(draft.study)
     heirs: dict[str, str] = {}  # for whoever is coding here
     made = draft.study.all(Transfer)
     every = [*made, *arriving, *new]
-    in_force = standing(every)
+    in_force = transfers_in_force(every)
     for given in (*arriving, *new):
-        transfer = continued(given, draft.ours, draft.theirs, every)
+        transfer = with_later_edits(given, draft.ours, draft.theirs, every)
         draft.add(transfer)
         former, coder = (heir_of(uuid, draft.all) for uuid in (transfer.former, transfer.coder))
         if not (former and coder) or given not in in_force:
@@ -70,13 +72,13 @@ def transfer_ours(draft: Draft, coders: Mapping[str, str], new: Sequence[Transfe
         transfer_work(draft.ours, replace(transfer, former=former.uuid, coder=coder.uuid), done)
         done |= set(transfer.edits)
         if not transfer.edits:
-            for change in succession(draft.study, former, coder, draft.all):
+            for change in succession_changes(draft.study, former, coder, draft.all):
                 draft.take(change)
             draft.notes.append(f"{former.name} is joined to {coder.name}, as in that copy")
         if not transfer.edits or draft.ours.own_edits & {*transfer.edits} - draft.inherited:
             heirs = {old: coder.uuid if to == former.uuid else to for old, to in heirs.items()}
             heirs[former.uuid] = coder.uuid
-    for change in taking_over(draft.study, heirs):
+    for change in current_coder_changes(draft.study, heirs):
         draft.take(change)
 
 
@@ -92,7 +94,7 @@ def transfer_theirs(draft: Draft, coders: Mapping[str, str]) -> set[str]:
         if now(former) != former:
             transfer_work(draft.theirs, Transfer(former, draft.other.path.name, now(former), []))
     every = draft.all(Transfer)
-    for transfer in (transfer for transfer in standing(every) if transfer.edits):
+    for transfer in (transfer for transfer in transfers_in_force(every) if transfer.edits):
         former, coder = now(coders.get(transfer.former, transfer.former)), now(transfer.coder)
         made = [each for each in every if each.uuid in theirs]
         if transfer.uuid not in theirs and (mistake := _corrected(draft, transfer, made)):
@@ -101,7 +103,7 @@ def transfer_theirs(draft: Draft, coders: Mapping[str, str]) -> set[str]:
         if transfer.uuid in theirs:
             _withhold(draft, transfer, {*theirs[transfer.uuid].edits} - {*transfer.edits})
         else:
-            transfer = continued(transfer, draft.theirs, draft.ours, every)
+            transfer = with_later_edits(transfer, draft.theirs, draft.ours, every)
             if former != coder:
                 transfer_work(draft.theirs, transfer, done)
             done |= set(transfer.edits)
@@ -110,7 +112,7 @@ def transfer_theirs(draft: Draft, coders: Mapping[str, str]) -> set[str]:
 
 def _corrected(draft: Draft, transfer: Transfer, made: Sequence[Transfer]) -> Coder | None:
     """Who has the work by mistake, in a copy that has `made` these transfers."""
-    wrong = (each for each in standing(made) if each.uuid in transfer.edits)
+    wrong = (each for each in transfers_in_force(made) if each.uuid in transfer.edits)
     return next((heir_of(each.coder, draft.all) for each in wrong), None)
 
 

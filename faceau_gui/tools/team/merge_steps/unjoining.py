@@ -12,7 +12,7 @@ from faceau_gui.tools.team.lane_history import LaneHistory, LaneKey, replay
 from faceau_gui.tools.team.merge_steps.draft import Draft
 
 
-def part_again(draft: Draft) -> set[str]:
+def unjoin_coders(draft: Draft) -> set[str]:
     """Read their copy as if the two had never been joined. Returns the edits made there since.
 
     What its later merges brought is left out, as it was pooled; it is in the copies it came from.

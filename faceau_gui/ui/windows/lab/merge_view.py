@@ -16,7 +16,7 @@ from faceau_gui.study.names import clean_name
 from faceau_gui.study.project import SUFFIX, Study
 from faceau_gui.tools.team import conflicts
 from faceau_gui.tools.team.merge_steps.coder_matching import WhoCoded
-from faceau_gui.tools.team.merge_steps.matching import WhoIsShown
+from faceau_gui.tools.team.merge_steps.track_matching import WhoIsShown
 from faceau_gui.tools.team.merging import MergePlan, follows_a_merge, plan_merge
 from faceau_gui.ui.dialogs.forms import Button, Form
 from faceau_gui.ui.state.session import Session

@@ -16,7 +16,7 @@ from faceau_gui.study.coders import is_exercise, people_in
 from faceau_gui.study.practice import CODED_SHARES
 from faceau_gui.study.project import SUFFIX, Study
 from faceau_gui.study.settings import home
-from faceau_gui.tools.team import exercises, marking
+from faceau_gui.tools.team import exercise_scores, exercises
 from faceau_gui.tools.team.assignments import assigned
 from faceau_gui.ui.dialogs.forms import Button, Form, name_box
 from faceau_gui.ui.dialogs.saving import ask_save_name
@@ -56,10 +56,10 @@ class Training:
         study = self._session.study
         if not is_exercise(study):
             raise NotHere("This is no exercise. Lab ▸ Training starts one")
-        if marking.result_of(study):
+        if exercise_scores.result_of(study):
             self._show_result()
             return
-        marking.require_codes(study)
+        exercise_scores.require_codes(study)
         form = HandInForm(self._main, study)
         form.accepted.connect(lambda: QTimer.singleShot(0, self._main, self._show_result))
         form.open()
@@ -72,11 +72,11 @@ class Training:
 
     def _show_task(self) -> None:
         study, coder = self._session.study, self._session.position.coder
-        if result := marking.result_of(study):
+        if result := exercise_scores.result_of(study):
             self.task.show_text(f"{coder.name}’s result: {result}")
             self._main.commands["hand_in"].setIconText("Show the differences")
             return
-        track = marking.track_of(study)
+        track = exercise_scores.track_of(study)
         parts = assigned(study, coder.uuid)[track.uuid]
         where = f"the {len(parts):,} stretches that Lab ▸ My next assigned stretch selects"
         if parts == [(0, study.media_of(track).frame_count - 1)]:
@@ -172,4 +172,4 @@ class HandInForm(Form):
         self.buttons.button(Button.Cancel).setText("Go on coding")
 
     def apply(self) -> None:
-        marking.hand_in(self._study)
+        exercise_scores.hand_in(self._study)

@@ -9,9 +9,9 @@ from faceau_gui.facs.codes import action_unit
 from faceau_gui.facs.spans import State, Stretch
 from faceau_gui.formats.report import TextTable
 from faceau_gui.study.names import counted
-from faceau_gui.tools.team import marking
+from faceau_gui.tools.team import exercise_scores
 from faceau_gui.tools.team.adjudication import version
-from faceau_gui.tools.team.marking import Difference, Score
+from faceau_gui.tools.team.exercise_scores import Difference, Score
 from faceau_gui.tools.team.reliability import PASSING_RATIO
 from faceau_gui.ui.state.session import Session
 from faceau_gui.ui.theme import WARNING, Role, colour, faded
@@ -43,9 +43,9 @@ class TrainingView(ChoiceView):
 
     def refresh(self) -> None:
         study = self.session.study
-        if (result := marking.result_of(study)) is None:
+        if (result := exercise_scores.result_of(study)) is None:
             return
-        self.items, now = marking.differences_of(study), marking.score_now(study)
+        self.items, now = exercise_scores.differences_of(study), exercise_scores.score_now(study)
         self.gauge.show_score(result)
         self.result.show_text(str(result))
         corrected = f"; {now.figure} with your corrections" * (now.figure != result.figure)
@@ -61,7 +61,7 @@ class TrainingView(ChoiceView):
 
     def versions(self, row: int) -> tuple[str, Stretch, int, Rows]:
         item, study = self.items[row], self.session.study
-        track, pair = marking.track_of(study), marking.pair_of(study)
+        track, pair = exercise_scores.track_of(study), exercise_scores.pair_of(study)
         lanes = [(coder.name, version(study, track, coder, item.au)) for coder in pair]
         return track.uuid, item.stretch, item.au, lanes
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from faceau_gui.errors import NotHere
 from faceau_gui.study.coders import is_exercise
-from faceau_gui.tools.team.marking import result_of
+from faceau_gui.tools.team.exercise_scores import result_of
 from faceau_gui.ui.actions.action_set import ActionSet
 from faceau_gui.ui.state.session import Session
 from faceau_gui.ui.windows.lab.adjudication_view import AdjudicationView

@@ -18,7 +18,8 @@ from PySide6.QtWidgets import (
 
 from faceau_gui.study.snapshot import PRIORS, Snapshot
 from faceau_gui.tools.accuracy import evaluation_text as text
-from faceau_gui.tools.accuracy.evaluation import Evaluation, Split, evaluate
+from faceau_gui.tools.accuracy.evaluation import Evaluation, evaluate
+from faceau_gui.tools.accuracy.held_out import Split
 from faceau_gui.ui.charts.curve import CurvePlot
 from faceau_gui.ui.state.session import Session
 from faceau_gui.ui.widgets import chooser, column, hint, label, row, tool_button, tooltip

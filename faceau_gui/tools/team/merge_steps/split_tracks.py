@@ -1,14 +1,16 @@
 """Where one track or code has become two, codes stay with what they were made for."""
 
+from itertools import chain
+
 from faceau_gui.store.records import Anchor, Track
 from faceau_gui.tools.team.history import History
 from faceau_gui.tools.team.merge_steps.draft import Draft
 from faceau_gui.tools.team.merge_steps.lane_moves import move_edits
-from faceau_gui.tools.team.merge_steps.matching import Matching
 from faceau_gui.tools.team.merge_steps.own_codes import OwnCodes
+from faceau_gui.tools.team.merge_steps.track_matching import TrackMatching
 
 
-def part_lanes(draft: Draft, matching: Matching, codes: OwnCodes) -> dict[str, str]:
+def split_lanes(draft: Draft, matching: TrackMatching, codes: OwnCodes) -> dict[str, str]:
     """Returns `matching.tracks`, with any track that their lanes have gained."""
     ours, theirs = draft.ours, draft.theirs
     for mine, other in matching.parted:
@@ -65,9 +67,8 @@ def _until_turned(history: History, track: str, edits: set[str]) -> set[str]:
 
 def _forget(history: History, track: str, edits: set[str]) -> None:
     """So that our track does not come to count these as its own."""
-    for step in (
-        step for key, lane in history.lanes.items() if key.track == track for step in lane
-    ):
+    lanes = (lane for key, lane in history.lanes.items() if key.track == track)
+    for step in chain.from_iterable(lanes):
         step.edits = {uuid: time for uuid, time in step.edits.items() if uuid not in edits}
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 
 from faceau_gui.store.records import Merge, Transfer
-from faceau_gui.tools.team.joining import standing
+from faceau_gui.tools.team.joining import transfers_in_force
 from faceau_gui.tools.team.merge_steps.authors import Authors
 from faceau_gui.tools.team.merge_steps.draft import Draft
-from faceau_gui.tools.team.merge_steps.transfers import continued
+from faceau_gui.tools.team.merge_steps.transfers import with_later_edits
 
 
 def new_coding(draft: Draft) -> list[str]:
@@ -36,8 +36,8 @@ def last_answer(draft: Draft, authors: Authors) -> tuple[Transfer, Collection[st
     """The transfer that has the copy's latest coding, and all the edits that it has by now."""
     latest = [uuid for uuid in new_coding(draft) if authors.is_coding(uuid)][-1:]
     made = list({t.uuid: t for t in (*draft.theirs.all(Transfer), *draft.all(Transfer))}.values())
-    for transfer in reversed(standing(made)):
-        edits = continued(transfer, draft.theirs, draft.ours, made).edits
+    for transfer in reversed(transfers_in_force(made)):
+        edits = with_later_edits(transfer, draft.theirs, draft.ours, made).edits
         if latest and latest[0] in edits:
             return transfer, edits
     return None

@@ -12,12 +12,14 @@ from faceau_gui.tools.team.history import History
 from faceau_gui.tools.team.merge_steps.draft import Draft
 from faceau_gui.tools.team.merge_steps.same_face import choices, same_face
 
+_BLIND_LABEL = re.compile(r"Person \d+")
+
 
 class WhoIsShown(FaceauError):
     """The faces do not tell whether the two copies coded one person or two."""
 
 
-class Matching:
+class TrackMatching:
     """`tracks` and `media` map their UUIDs to ours. `same_person` answers `WhoIsShown`."""
 
     def __init__(self, draft: Draft, same_person: bool | None) -> None:
@@ -178,7 +180,7 @@ class Matching:
 
         def given(name: str) -> str | None:
             plain = re.sub(r"( \(\d+\))+$", "", name)
-            label = self._blind and re.fullmatch(r"Person \d+", plain)
+            label = self._blind and _BLIND_LABEL.fullmatch(plain)
             return None if label or {name, plain} & unnamed else name.casefold()
 
         return given(self._study.subject_of(ours).name), given(self._their_subject(theirs).name)
@@ -224,7 +226,7 @@ class Matching:
         known = draft.all(Subject)
         same = [s for s in known if s.uuid == subject.uuid]
         # Two handouts may give one label to two people.
-        if not (self._blind and re.fullmatch(r"Person \d+", subject.name)):
+        if not (self._blind and _BLIND_LABEL.fullmatch(subject.name)):
             same += [s for s in known if s.name == subject.name]
         if not same:
             draft.add(subject := replace(subject, name=draft.free_name(Subject, subject.name)))

@@ -49,11 +49,10 @@ class Score:
 
     def __str__(self) -> str:
         verdict = "reaches" if self.ratio >= PASSING_RATIO - 1e-9 else "is below"
+        caveat = " Some codes were made with help showing, so this is no test." * self.helped
         return (
             f"Agreement {self.figure}, which {verdict} the pass mark of {PASSING_RATIO:.2f}."
-            f" {self.passing:,} of {counted(self.events, 'event')} reached it."
-            + " Some codes were made with help showing, so this is no test."
-            * self.helped
+            f" {self.passing:,} of {counted(self.events, 'event')} reached it.{caveat}"
         )
 
 
