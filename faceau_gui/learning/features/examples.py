@@ -14,6 +14,7 @@ from faceau_gui.learning.signals import Measures
 
 MOST_EXAMPLES = 3000
 _MOMENT = 0.2  # seconds; frames closer than this are as good as copies
+_IRRATIONALS = np.array([[0.6180339887, 0.4142135624], [0.7548776662, 0.5698402910]])
 
 Frames = NDArray[np.int64]
 
@@ -133,12 +134,15 @@ def draw_examples(
 
     wanted, kind = np.minimum(length, np.ceil(3 * np.sqrt(length))), 2 * column + present
     totals = np.bincount(kind, wanted, minlength=1)
-    wanted *= np.minimum(1, _equal_share(totals, most) / totals[kind])
-    # A hash of the place, not a random stream, so that an edit elsewhere redraws nothing.
-    counts = (wanted + (first * 0.6180339887 + owner * 0.7548776662) % 1).astype(np.int64)
+    kept = np.minimum(1, _equal_share(totals, most) / totals[kind])
+    # Hashes of the place, not a random stream, so that an edit elsewhere redraws nothing.
+    chance, phase = (np.c_[first, owner] @ _IRRATIONALS).T % 1
+    counts = (wanted * kept + chance).astype(np.int64)
+    # With a frame or two from each run, its middle alone would show no onset and no offset.
+    phase[kept == 1] = 0.5
     run = np.repeat(np.arange(len(start)), counts)
     place = np.arange(len(run)) - (np.cumsum(counts) - counts)[run]
-    drawn = np.unique(start[run] + ((place + 0.5) * length[run] / counts[run]).astype(np.int64))
+    drawn = np.unique(start[run] + ((place + phase[run]) * length[run] / counts[run]).astype(np.int64))
 
     runs_at = np.zeros((len(drawn), len(columns)), np.int64)
     for lane, au in zip(runs_at.T, columns, strict=True):

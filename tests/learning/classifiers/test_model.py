@@ -109,3 +109,10 @@ def test_queries_find_a_rare_au_with_no_labels():
     model = AUModel(REGIONS).fit({"a": keeping(track_data(active, 0, noise=0.2), NONE)})
     frames = [pick.frame for pick in islice(QuerySelector(model).picks([active | True]), 10)]
     assert active[frames].any(0).all()
+
+
+def test_thinning_draws_the_edges_of_events_as_often_as_their_middles():
+    active = np.tile((np.arange(40_000) // 20 % 2 == 0)[:, None], 3)
+    examples = draw_examples([track_data(active, 0)], np.arange(3), most=1200)
+    quarters = np.bincount(examples.frames % 20 // 5) / len(examples.frames)
+    assert quarters == pytest.approx([0.25] * 4, abs=0.05)
