@@ -80,7 +80,7 @@ def _frames(items: dict[str, TrackSnapshot], shared: Path) -> Iterator[str]:
             truth.append(labels == 1)
         scores = f1(np.vstack(suggested), np.vstack(truth))
         each = ", ".join(f"AU{au} {score:.2f}" for au, score in zip(BY_EYE, scores, strict=True))
-        yield f"Model-labelled video, {typed} typed for each AU: F1 {scores.mean():.2f} ({each})"
+        yield f"Model-labelled video, {typed} typed for each AU: F1 {scores.mean():.3f} ({each})"
 
 
 def _blinks(item: TrackSnapshot, shared: Path) -> str:

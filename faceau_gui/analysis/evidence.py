@@ -14,7 +14,7 @@ from faceau_gui.learning.encoders import dinov2
 from faceau_gui.learning.encoders.keyframes import interpolate
 from faceau_gui.learning.knowledge import built_in
 from faceau_gui.learning.knowledge.built_in import Evidence
-from faceau_gui.learning.knowledge.rest import Changes, median, neutral_window
+from faceau_gui.learning.knowledge.rest import Changes, median, neutral_window, side_by_side
 from faceau_gui.learning.knowledge.starter import STARTER_FILE, load_starter
 from faceau_gui.learning.landmarks import geometry
 from faceau_gui.learning.landmarks.geometry import MEASURES
@@ -31,7 +31,7 @@ def evidence_of(
 ) -> Evidence:
     """For every frame. A block that is not in the cache raises CacheMiss, or with `gaps` is NaN."""
     widths = len(MEASURES), len(load_starter().aus)
-    whole = [np.full((item.media.frame_count, width), np.nan, np.float32) for width in widths]
+    whole = [np.full((width, item.media.frame_count), np.nan, np.float32).T for width in widths]
     for done, block in enumerate(item.blocks):
         progress("Measuring faces", done, len(item.blocks))
         with suppress(*[CacheMiss] * gaps):
@@ -73,9 +73,10 @@ def landmark_measures(item: TrackSnapshot, progress: Progress) -> Measures | Non
 
 def measures_of(changes: Changes) -> Measures:
     change = changes.raw
-    values = np.column_stack([change[name] / each.clear for name, each in MEASURES.items()])
+    values = side_by_side(change[name] / each.clear for name, each in MEASURES.items())
     regions = tuple(each.region for each in MEASURES.values())
-    return Measures(tuple(MEASURES), regions, values.clip(-_FURTHEST, _FURTHEST).astype(np.float16))
+    kept = values.clip(-_FURTHEST, _FURTHEST).astype(np.float16, order="C")
+    return Measures(tuple(MEASURES), regions, kept)
 
 
 @cache

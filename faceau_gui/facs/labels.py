@@ -100,8 +100,7 @@ def label_matrix(spans: Iterable[Span], aus: Sequence[int], frames: int) -> Labe
             covered = decided != 0
             _mask(decided, masks, au)
             seen = np.where(events, events, np.where(covered, decided, seen))
-        row[seen == 1 << PRESENT] = 1
-        row[seen == 1 << ABSENT] = -1
+        np.subtract(seen == 1 << PRESENT, seen == 1 << ABSENT, out=row, dtype=np.int8)
     return labels.T
 
 

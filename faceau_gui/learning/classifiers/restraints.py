@@ -60,15 +60,16 @@ def restraints(
     groups = np.where(np.isin(subjects, coded_subjects), subjects, -1)
     weights = np.zeros_like(scores)
     enough = np.where(space.started[columns], _ENOUGH_ANYWHERE, _ENOUGH)
-    for group in np.unique(groups):
+    known = {kind: examples.weights * (examples.labels == kind) for kind in (-1, 1)}
+    anywhere = {kind: own.sum(0) / enough for kind, own in known.items()}
+    lacking = [kind for kind in known if (anywhere[kind] < 1).any()]
+    for group in np.unique(groups) if lacking else ():
         own = groups[tracks] == group
         counted = groups[examples.tracks] == group
         each = np.full(own.sum(), _WEIGHT / own.sum())
         each[stills[tracks[own]]] = each[stills[tracks[own]]].clip(max=_PER_STILL)
-        for kind in (-1, 1):
-            known = examples.weights * (examples.labels == kind)
-            here, anywhere = known[counted].sum(0) / _ENOUGH, known.sum(0) / enough
-            need = (1 - np.maximum(here, anywhere)).clip(0)
+        for kind in lacking:
+            need = (1 - np.maximum(known[kind][counted].sum(0) / _ENOUGH, anywhere[kind])).clip(0)
             weights[own] += each[:, None] * need * (free & (kind * scores > 0))[own]
     rows = evenly(np.flatnonzero(weights.any(1)), _MOST_FACES)
     weights = weights[rows] * (weights.sum(0) / weights[rows].sum(0).clip(1e-9))

@@ -69,4 +69,4 @@ def interpolate(
     before = position.astype(np.int64)
     after = np.minimum(before + 1, len(keyframes) - 1)
     share = (position - before).astype(np.float32).reshape(-1, *[1] * (values.ndim - 1))
-    return (1 - share) * values[before] + share * values[after]
+    return (1 - share) * values.take(before, 0) + share * values.take(after, 0)

@@ -142,7 +142,9 @@ def draw_examples(
     phase[kept == 1] = 0.5
     run = np.repeat(np.arange(len(start)), counts)
     place = np.arange(len(run)) - (np.cumsum(counts) - counts)[run]
-    drawn = np.unique(start[run] + ((place + phase[run]) * length[run] / counts[run]).astype(np.int64))
+    drawn = np.unique(
+        start[run] + ((place + phase[run]) * length[run] / counts[run]).astype(np.int64)
+    )
 
     runs_at = np.zeros((len(drawn), len(columns)), np.int64)
     for lane, au in zip(runs_at.T, columns, strict=True):

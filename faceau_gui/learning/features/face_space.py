@@ -89,7 +89,9 @@ class FaceSpace:
         ends, shares = np.empty((2, *shape), np.float32), np.empty(len(frames), np.float32)
         for track in np.unique(tracks):
             own, features = tracks == track, self.tracks[track].features
-            position = np.interp(frames[own], features.keyframes, range(len(features.keyframes)))
+            position = np.interp(
+                frames[own], features.keyframes, np.arange(len(features.keyframes))
+            )
             rows = np.stack([np.floor(position), np.ceil(position)]).astype(np.int64)
             ends[:, own], shares[own] = self._rows(track, rows), position % 1
         before, after = torch.from_numpy(ends)

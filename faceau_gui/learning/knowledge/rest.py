@@ -5,7 +5,7 @@ It comes only from frames that look calm by any standard, so an expression that 
 is measured against people in general.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,27 +58,30 @@ def changes_from_rest(
     frames = len(activity["face"])
     calm = {region: _calm_frames(curve, fps) for region, curve in activity.items()}
     neutral = neutral_window(neutral, frames, fps)
-    pose = np.nan_to_num(np.column_stack([values[name] for name in POSE[:2]]))
+    pose = np.nan_to_num(side_by_side(values[name] for name in POSE[:2]))
     raw, sure = dict[str, Curve](), dict[str, Curve]()
     for region, own_calm in calm.items():
         names = [name for name in values if table[name].region == region]
         if not names:
             continue
-        own = np.column_stack([values[name] for name in names])
+        own = side_by_side(values[name] for name in names)
         usual, spread, clear = np.array([table[name][1:] for name in names], np.float32).T
         known = neutral if len(neutral) else own_calm
         rest, moved = median(own[known]), pose - np.nan_to_num(median(pose[known]))
         rest = np.where(np.isnan(rest), [(elsewhere or {}).get(n, np.nan) for n in names], rest)
-        error = spread * np.interp(spread / clear, (0, 1), _UNKNOWN) * np.isnan(rest)
+        doubt = np.interp(spread / clear, (0, 1), _UNKNOWN).astype(np.float32)
+        error = spread * doubt * np.isnan(rest)
         change = own - np.where(np.isnan(rest), usual, rest).astype(np.float32)
         if region != "face":
             turned = (np.hypot(*moved.T) - _STEADY).clip(0) / _POSE_UNIT
-            error = error + spread * _TURNED * turned[:, None]
+            error = error + np.outer(spread * _TURNED, turned).T
             if len(own_calm):
                 change -= _pose_effect(pose, pose - moved, change, own_calm)
                 error += _NOISY * _noise(change[own_calm])
         raw |= dict(zip(names, change.T, strict=True))
-        sure |= dict(zip(names, (change - change.clip(-error, error)).T, strict=True))
+        sure |= dict(
+            zip(names, (change - np.minimum(np.maximum(change, -error), error)).T, strict=True)
+        )
     return Changes(raw, sure, np.max(list(activity.values()), 0))
 
 
@@ -86,6 +89,11 @@ def neutral_window(neutral: Frames, frames: int, fps: float | None) -> Frames:
     reach = round(_NEUTRAL_SECONDS * fps) if fps and len(neutral) == 1 else 0
     around = evenly(neutral, _SAMPLE)[:, None] + np.arange(-reach, reach + 1)
     return np.unique(around.clip(0, frames - 1))
+
+
+def side_by_side(curves: Iterable[Curve]) -> Curve:
+    """Frames × curves, stored curve by curve: numpy is slow over many short rows."""
+    return np.array(list(curves)).T
 
 
 def median(rows: Curve) -> Curve:
@@ -110,7 +118,7 @@ def _pose_effect(pose: Curve, at_rest: Curve, change: Curve, calm: Frames) -> Cu
     """What the head's turning alone does to the measures, as the calm frames show."""
 
     def terms(angles: Curve) -> Curve:
-        return np.column_stack([angles, np.abs(angles[:, 0])]) / _POSE_UNIT
+        return side_by_side([*angles.T, np.abs(angles[:, 0])]) / _POSE_UNIT
 
     x = terms(pose[calm])
     x -= x.mean(0)
@@ -118,7 +126,7 @@ def _pose_effect(pose: Curve, at_rest: Curve, change: Curve, calm: Frames) -> Cu
     limit = 3 * _noise(y)  # an action among them must not pull the line
     gram = x.T @ x / len(x) + _POSE_RIDGE * np.eye(x.shape[1], dtype=np.float32)
     slopes = np.linalg.solve(gram, x.T @ y.clip(-limit, limit) / len(x))
-    return (terms(pose) - terms(at_rest)) @ slopes
+    return (slopes.T @ (terms(pose) - terms(at_rest)).T).T
 
 
 def _noise(rows: Curve) -> Curve:
