@@ -16,7 +16,7 @@ from faceau_gui.facs.rules import hidden_stretches, masking_events, spoken_stret
 from faceau_gui.facs.spans import Span, State, Stretch
 from faceau_gui.learning.classifiers.saved import SavedModel
 from faceau_gui.learning.encoders.table import DEFAULT_ENCODER
-from faceau_gui.store.records import Audit, MachineTrack, Media, SchemeEntry, Skip, Track
+from faceau_gui.store.records import Audit, MachineTrack, Media, SchemeEntry, Skip, Track, Trial
 from faceau_gui.study.design.trials import keeps_to_trials, work_stretches
 from faceau_gui.study.faces.blocks import BLOCK_FRAMES, FeatureBlock
 from faceau_gui.study.model_choices import Starter, starter_of, uses_built_in
@@ -180,7 +180,7 @@ class Snapshot:
         return digest.hexdigest()
 
 
-def covered(stretches: Iterable[Audit | Skip | Span], frames: int) -> NDArray[np.bool_]:
+def covered(stretches: Iterable[Audit | Skip | Span | Trial], frames: int) -> NDArray[np.bool_]:
     return frames_of(((stretch.first, stretch.last) for stretch in stretches), frames)
 
 

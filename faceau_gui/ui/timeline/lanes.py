@@ -3,14 +3,16 @@
 from collections import defaultdict
 from itertools import zip_longest
 
+import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
 from faceau_gui.facs.codes import is_au
-from faceau_gui.facs.spans import Span, State, frame_count, gaps
+from faceau_gui.facs.spans import Span, State
 from faceau_gui.facs.suggestion import Suggestion
 from faceau_gui.store.records import Coder, Track
-from faceau_gui.study.design.trials import keeps_to_trials, trial_stretches
+from faceau_gui.study.design.trials import keeps_to_trials
+from faceau_gui.study.snapshot import covered
 from faceau_gui.tools.accuracy.audit import audits_on, outside
 from faceau_gui.ui.coding.assistant import Assistant
 from faceau_gui.ui.coding.descriptions import describe, short_need
@@ -68,15 +70,12 @@ class Lanes(Strip):
         """The share of this track's frames, or of its trials', on which the AU is coded."""
         if self.position.track is None:
             return 0.0
-        lane, whole = self.position.lane(au), (0, self.viewport.frames - 1)
+        lane, frames = self.position.lane(au), self.viewport.frames
         trials = self.position.trials if keeps_to_trials(lane.study) else []
-        if self._coverage.get(au, (None,))[0] != (key := (lane.spans, trials, whole)):
-            work, coded = (
-                trial_stretches(trials) or [whole],
-                ((s.first, s.last) for s in lane.spans),
-            )
-            left = gaps(whole, sorted([*coded, *gaps(whole, work)]))
-            self._coverage[au] = key, 1 - frame_count(left) / frame_count(work)
+        if self._coverage.get(au, (None,))[0] != (key := (lane.spans, trials, frames)):
+            coded = covered(lane.spans, frames)
+            work = coded[covered(trials, frames)] if trials else coded
+            self._coverage[au] = key, np.count_nonzero(work) / len(work)
         return self._coverage[au][1]
 
     def draw_header(self, painter: QPainter) -> None:

@@ -1,6 +1,6 @@
 """How a code and a suggestion look. Shape carries the meaning, never colour alone."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import compress, groupby
 from typing import Protocol, TypeVar
 
@@ -13,6 +13,7 @@ from faceau_gui.facs.spans import UNGRADED, Span, State
 from faceau_gui.facs.suggestion import Suggestion
 from faceau_gui.ui.theme import WARNING, Role, au_colour, colour, faded
 from faceau_gui.ui.timeline.dragging import Extent
+from faceau_gui.ui.timeline.shapes import Areas, areas, fill, outline
 from faceau_gui.ui.timeline.viewport import Pixels, Scale
 
 LANE, SLIM_LANE = 22, 12
@@ -25,7 +26,7 @@ class Mark(Extent, Protocol):
     def side(self) -> str: ...
 
 
-Item = TypeVar("Item", bound=Mark)
+Item = TypeVar("Item", bound=Extent)
 
 
 def mark_rect(item: Mark, scale: Scale, top: float) -> QRectF:
@@ -47,18 +48,18 @@ def in_view(items: Sequence[Item], scale: Scale) -> tuple[list[Item], Pixels, Pi
     return [items[index] for index in kept.tolist()], lefts[kept], widths[kept]
 
 
-def draw_unknown(painter: QPainter, *areas: QRectF) -> None:
-    fill(painter, areas, colour(Role.Base))
+def draw_unknown(painter: QPainter, boxes: Areas) -> None:
+    fill(painter, boxes, colour(Role.Base))
 
 
-def draw_absent(painter: QPainter, *areas: QRectF) -> None:
-    fill(painter, areas, faded(colour(Role.Text), 0.07))
-    lines = [area.adjusted(0, (cut := area.height() / 2 - 1), 0, -cut) for area in areas]
-    fill(painter, lines, faded(colour(Role.Text), 0.45))
+def draw_absent(painter: QPainter, boxes: Areas) -> None:
+    fill(painter, boxes, faded(colour(Role.Text), 0.07))
+    lefts, tops, widths, heights = boxes.T
+    fill(painter, areas(lefts, tops + heights / 2 - 1, widths, 2), faded(colour(Role.Text), 0.45))
 
 
-def draw_unscorable(painter: QPainter, *areas: QRectF) -> None:
-    fill(painter, areas, QBrush(faded(colour(Role.Text), 0.5), Qt.BrushStyle.DiagCrossPattern))
+def draw_unscorable(painter: QPainter, boxes: Areas) -> None:
+    fill(painter, boxes, QBrush(faded(colour(Role.Text), 0.5), Qt.BrushStyle.DiagCrossPattern))
 
 
 def draw_audit(painter: QPainter, area: QRectF) -> None:
@@ -67,24 +68,14 @@ def draw_audit(painter: QPainter, area: QRectF) -> None:
     painter.drawRect(area)
 
 
-def draw_suggested(painter: QPainter, tint: QColor, *areas: QRectF) -> None:
-    painter.setPen(QPen(tint, 1))
-    painter.setBrush(QBrush(faded(tint, 0.7), Qt.BrushStyle.BDiagPattern))
-    painter.drawRects(areas)
-
-
-def fill(painter: QPainter, areas: Sequence[QRectF], brush: QColor | QBrush) -> None:
-    """In one call, as each call to Qt waits its turn with any busy worker."""
-    if areas:
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(brush)
-        painter.drawRects(areas)
+def draw_suggested(painter: QPainter, boxes: Areas, tint: QColor) -> None:
+    outline(painter, boxes, tint, QBrush(faded(tint, 0.7), Qt.BrushStyle.BDiagPattern))
 
 
 def draw_non_events(painter: QPainter, lane: Sequence[Span], scale: Scale, top: float) -> None:
     for state, draw in ((State.ABSENT, draw_absent), (State.UNSCORABLE, draw_unscorable)):
         if spans := [span for span in lane if span.state is state]:
-            draw(painter, *_areas(*in_view(spans, scale), top))
+            draw(painter, _areas(*in_view(spans, scale), top))
 
 
 def draw_events(
@@ -108,8 +99,7 @@ def draw_bars(
     painter: QPainter, spans: Sequence[Span], scale: Scale, top: float, height: float, tint: QColor
 ) -> None:
     _, lefts, widths = in_view(spans, scale)
-    bars = zip(lefts.tolist(), widths.tolist(), strict=True)
-    fill(painter, [QRectF(left, top, width, height) for left, width in bars], tint)
+    fill(painter, areas(lefts, top, widths, height), tint)
 
 
 def draw_others_events(
@@ -125,22 +115,18 @@ def draw_suggestions(
     events, lefts, widths = in_view(suggestions, scale)
     if not events:
         return
-    tint, thin = au_colour(events[0].au), widths <= 2
+    tint, thin, boxes = au_colour(events[0].au), widths <= 2, _areas(events, lefts, widths, top)
     # The outline takes a pixel, and leaves no room for hatching in a thin one.
-    fill(painter, _areas(compress(events, thin), lefts[thin], widths[thin], top), tint)
-    wide = _areas(compress(events, ~thin), lefts[~thin], widths[~thin], top)
-    draw_suggested(painter, tint, *(area.adjusted(0, 0, -1, -1) for area in wide))
+    fill(painter, boxes[thin], tint)
+    draw_suggested(painter, boxes[~thin], tint)
     ink = colour(Role.Text)
     for event in compress(events, widths > _LETTER):
         _draw_apex(painter, event.apex, scale, mark_rect(event, scale, top), ink)
 
 
-def _areas(items: Iterable[Mark], lefts: Pixels, widths: Pixels, top: float) -> list[QRectF]:
-    bands = (_SIDE_BANDS.get(item.side, _BAND) for item in items)
-    return [
-        QRectF(left, top + down, width, height)
-        for left, width, (down, height) in zip(lefts.tolist(), widths.tolist(), bands, strict=True)
-    ]
+def _areas(items: Sequence[Mark], lefts: Pixels, widths: Pixels, top: float) -> Areas:
+    down, heights = np.reshape([_SIDE_BANDS.get(item.side, _BAND) for item in items], (-1, 2)).T
+    return areas(lefts, top + down, widths, heights)
 
 
 def _draw_grades(painter: QPainter, span: Span, scale: Scale, area: QRectF, ink: QColor) -> None:

@@ -6,12 +6,13 @@ from PySide6.QtCore import QByteArray, QDataStream, QEvent, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QPixmap, QWheelEvent
 
 from faceau_gui.facs.spans import gaps
-from faceau_gui.study.design.trials import keeps_to_trials, trial_stretches
+from faceau_gui.study.design.trials import keeps_to_trials
 from faceau_gui.tools.accuracy.audit import audits_on
 from faceau_gui.ui.state.position import Position
 from faceau_gui.ui.state.selection import Selection
 from faceau_gui.ui.theme import PLAYHEAD, Role, colour, faded
-from faceau_gui.ui.timeline.marks import draw_audit, fill
+from faceau_gui.ui.timeline.marks import draw_audit
+from faceau_gui.ui.timeline.shapes import areas, fill
 from faceau_gui.ui.timeline.viewport import HEADER, Scale, Viewport
 from faceau_gui.ui.widgets import Tipped
 
@@ -90,9 +91,11 @@ class Strip(Tipped):
 
     def _dim_outside_trials(self, painter: QPainter, scale: Scale) -> None:
         if self.position.trials and keeps_to_trials(self.position.study):
-            rest = gaps((0, self.viewport.frames - 1), trial_stretches(self.position.trials))
-            areas = [scale.rect(*gap, 0, self.height()) for gap in rest if scale.shows(*gap)]
-            fill(painter, areas, faded(colour(Role.Mid), 0.55))
+            trials = ((trial.first, trial.last) for trial in self.position.trials)
+            rest = np.reshape(gaps((0, self.viewport.frames - 1), trials), (-1, 2))
+            lefts, widths, seen = scale.extents(*rest.T)
+            boxes = areas(lefts, 0, widths, self.height())
+            fill(painter, boxes[seen], faded(colour(Role.Mid), 0.55))
 
     def _draw_audits(self, painter: QPainter, scale: Scale) -> None:
         for audit in audits_on(self.position.study, self.position.track):

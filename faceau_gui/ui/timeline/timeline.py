@@ -18,6 +18,7 @@ from faceau_gui.ui.timeline.defined_lanes import DefinedLanes
 from faceau_gui.ui.timeline.folded_lanes import FoldedLanes
 from faceau_gui.ui.timeline.lanes import Lanes
 from faceau_gui.ui.timeline.ruler import Overview, Ruler, Scrubber
+from faceau_gui.ui.timeline.shapes import areas, fill
 from faceau_gui.ui.timeline.trial_lane import TrialLane
 from faceau_gui.ui.timeline.trial_work import TrialWork
 from faceau_gui.ui.timeline.viewport import HEADER, Viewport
@@ -186,18 +187,18 @@ class _Legend(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         grey = colour(Role.PlaceholderText)
         samples = (
-            ("present", lambda painter, area: marks.fill(painter, [area], grey)),
+            ("present", lambda painter, boxes: fill(painter, boxes, grey)),
             ("absent", marks.draw_absent),
             ("unknown", marks.draw_unknown),
-            ("suggested", lambda painter, area: marks.draw_suggested(painter, grey, area)),
+            ("suggested", lambda painter, boxes: marks.draw_suggested(painter, boxes, grey)),
             ("unscorable", marks.draw_unscorable),
-            ("audit", marks.draw_audit),
+            ("audit", lambda painter, boxes: marks.draw_audit(painter, QRectF(*boxes[0]))),
         )
         with QPainter(self) as painter:
             painter.setFont(smaller(self.font(), 0.85))
             for index, (name, draw) in enumerate(samples):
                 area = QRectF(1 + 86 * (index % 3), 2 + 14 * (index // 3), 16, 10)
-                marks.draw_unknown(painter, area)
-                draw(painter, area)
+                marks.draw_unknown(painter, boxes := areas(*area.getRect()))
+                draw(painter, boxes)
                 painter.setPen(grey)
                 painter.drawText(area.adjusted(20, -4, 80, 4), Qt.AlignmentFlag.AlignVCenter, name)

@@ -1,6 +1,8 @@
 """The lane of trials, in which they are drawn, picked and resized."""
 
+from collections import defaultdict
 from dataclasses import replace
+from itertools import compress
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
@@ -12,7 +14,8 @@ from faceau_gui.ui.state.session import Session
 from faceau_gui.ui.theme import Role, colour, faded
 from faceau_gui.ui.timeline.dragging import GRIP, Drag, Edges, cursor_over, edge_at, gripped_edges
 from faceau_gui.ui.timeline.headers import MIDDLE, draw_rule, draw_title
-from faceau_gui.ui.timeline.marks import LANE
+from faceau_gui.ui.timeline.marks import LANE, in_view
+from faceau_gui.ui.timeline.shapes import areas, outline
 from faceau_gui.ui.timeline.strip import Strip
 from faceau_gui.ui.timeline.trial_work import TrialWork
 from faceau_gui.ui.timeline.viewport import HEADER, Scale, Viewport
@@ -56,16 +59,20 @@ class TrialLane(Strip):
         if not self.position.trials and self._editable:
             area = QRectF(HEADER + 8, 0, self.width(), LANE)
             painter.drawText(area, MIDDLE, "Drag here to draw a trial")
-        for trial, text in self.labels.items():
-            if scale.shows(trial.first, trial.last):
-                area, tint = self._area(trial), self._tint(trial)
-                painter.setPen(tint)
-                painter.setBrush(faded(tint, 0.28))
-                painter.drawRect(area.adjusted(0, 0, -1, -1))
-                if area.width() > 20:
-                    painter.setPen(colour(Role.Text))
-                    area.setLeft(max(area.left(), HEADER) + 5)
-                    draw_elided(painter, area.adjusted(0, 0, -2, 0), text)
+        editable, labels, alike = self._editable, self.labels, defaultdict(list)
+        for trial in self.position.trials:
+            alike[self._tiers[trial], trial.condition if editable else ""].append(trial)
+        for (tier, condition), trials in alike.items():
+            shown, lefts, widths = in_view(trials, scale)
+            tint = self._tint(condition)
+            outline(
+                painter, areas(lefts, LANE * tier + 2, widths, LANE - 4), tint, faded(tint, 0.28)
+            )
+            painter.setPen(colour(Role.Text))
+            for trial in compress(shown, widths > 20):
+                area = self._area(trial)
+                area.setLeft(max(area.left(), HEADER) + 5)
+                draw_elided(painter, area.adjusted(0, 0, -2, 0), labels[trial])
 
     def draw_live(self, painter: QPainter, scale: Scale) -> None:
         if self._drag and self._drag.stretch:
@@ -141,10 +148,10 @@ class TrialLane(Strip):
     def _area(self, trial: Trial) -> QRectF:
         return self.scale.rect(trial.first, trial.last, LANE * self._tiers[trial] + 2, LANE - 4)
 
-    def _tint(self, trial: Trial) -> QColor:
-        if not (self._editable and trial.condition):
+    def _tint(self, condition: str) -> QColor:
+        if not condition:
             return colour(Role.PlaceholderText)
-        return QColor.fromHsvF(self._hues[trial.condition], 0.6, 0.75)
+        return QColor.fromHsvF(self._hues[condition], 0.6, 0.75)
 
     def _reload(self) -> None:
         """Trials that overlap, as a block and its parts do, lie in tiers."""

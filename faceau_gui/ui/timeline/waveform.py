@@ -10,8 +10,8 @@ from faceau_gui.ui import preferences
 from faceau_gui.ui.state.session import Session
 from faceau_gui.ui.theme import Role, colour, faded
 from faceau_gui.ui.timeline.headers import MIDDLE, draw_rule, draw_title
-from faceau_gui.ui.timeline.marks import fill
 from faceau_gui.ui.timeline.ruler import Scrubber
+from faceau_gui.ui.timeline.shapes import areas, fill
 from faceau_gui.ui.timeline.viewport import HEADER, Scale, Viewport
 
 _HEIGHT = 30
@@ -52,8 +52,8 @@ class Waveform(Scrubber):
         if isinstance(heard := self.heard, str):
             painter.drawText(QRectF(HEADER + 8, 0, self.width(), _HEIGHT), MIDDLE, heard)
             return
-        heights = np.maximum(1, self.by_pixel(heard, scale) * (_HEIGHT - 4)).tolist()
-        bars = [QRectF(HEADER + x, (_HEIGHT - 1 - h) / 2, 1, h) for x, h in enumerate(heights)]
+        heights = np.maximum(1, self.by_pixel(heard, scale) * (_HEIGHT - 4))
+        bars = areas(HEADER + np.arange(len(heights)), (_HEIGHT - 1 - heights) / 2, 1, heights)
         fill(painter, bars, faded(colour(Role.Text), 0.55))
 
     def by_pixel(self, peaks: Peaks, scale: Scale) -> Peaks:

@@ -13,6 +13,7 @@ from faceau_gui.ui.state.position import Position
 from faceau_gui.ui.state.session import Session
 from faceau_gui.ui.theme import PLAYHEAD, Role, colour, faded
 from faceau_gui.ui.timeline.marks import LANE, draw_events, draw_non_events, draw_unknown
+from faceau_gui.ui.timeline.shapes import areas
 from faceau_gui.ui.timeline.viewport import HEADER, Scale
 from faceau_gui.ui.windows.lab.view import LabView
 
@@ -49,7 +50,7 @@ class Comparison(QWidget):
                 painter.drawText(QRectF(0, LANE * index, _NAMES - 8, LANE), _RIGHT, name)
             painter.setClipRect(_NAMES, 0, self.width(), self.height())
             painter.translate(_NAMES - HEADER, 0)
-            draw_unknown(painter, QRectF(HEADER, 0, self.width(), height))
+            draw_unknown(painter, areas(HEADER, 0, self.width(), height))
             area = scale.rect(*self._stretch, 0, height)
             painter.fillRect(area, faded(colour(Role.Highlight), 0.14))
             for index, (_, spans) in enumerate(self.rows):
