@@ -1,6 +1,7 @@
 """Says what an edit did, and warns of codes that conflict or no longer count as independent."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 
 from PySide6.QtCore import QTimer
 
@@ -24,28 +25,18 @@ class Cautions:
         session = self._session
         if session.study.undo_stack and session.study.undo_stack[-1].changes == changes:
             session.informed.emit(session.study.undo_stack[-1].description)
-        if len(changes) < LARGE_EDIT:
-            self._warn_of_conflicts(changes)
-        else:  # once it has been painted, so that no one pause is long
-            QTimer.singleShot(_PAINTED_MS, session, lambda: self._warn_of_conflicts(changes))
+        if track := self._position.track:
+            spans, exclusive = self._position.own_spans(), exclusive_pairs(session.study)
+            find = partial(_conflicts, changes, track.uuid, spans, exclusive)
+            if len(changes) < LARGE_EDIT:
+                self._warn(find())
+            else:  # once the edit has been painted, which a busy worker would slow
+                job = partial(session.jobs.previews.submit, self, lambda _: find(), self._warn)
+                QTimer.singleShot(_PAINTED_MS, session, job)
 
-    def _warn_of_conflicts(self, changes: Sequence[Change]) -> None:
-        session = self._session
-        new = [c.after for c in changes if isinstance(c.after, Span)]
-        new = [span for span in new if span.state is State.PRESENT]
-        if (
-            new
-            and self._position.track
-            and all(span.track == self._position.track.uuid for span in new)
-        ):
-            first, last = min(span.first for span in new), max(span.last for span in new)
-            near = [
-                span
-                for span in self._position.own_spans()
-                if span.first <= last and first <= span.last
-            ]
-            if warnings := rules.conflicts(near, exclusive_pairs(session.study)):
-                session.warned.emit("; ".join(warnings))
+    def _warn(self, warnings: Sequence[str]) -> None:
+        if warnings:
+            self._session.warned.emit("; ".join(warnings))
 
     def _warn_of_comparing(self, changes: Sequence[Change]) -> None:
         """Once for a lane, while undo can still save it."""
@@ -64,3 +55,14 @@ class Cautions:
                 f"Another coder's codes are showing, so this stretch of {name} no longer counts"
                 " for reliability. Undo takes that back; to settle a difference, adjudicate."
             )
+
+
+def _conflicts(
+    changes: Sequence[Change], track: str, spans: Sequence[Span], exclusive: Iterable[Sequence[int]]
+) -> list[str]:
+    """Among the `spans` near an edit's new events, if those are all on this track."""
+    new = [c.after for c in changes if isinstance(c.after, Span) and c.after.state is State.PRESENT]
+    if {span.track for span in new} != {track}:
+        return []
+    first, last = min(span.first for span in new), max(span.last for span in new)
+    return rules.conflicts([s for s in spans if s.first <= last and first <= s.last], exclusive)
