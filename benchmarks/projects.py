@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.large_study import simulate
 from faceau_gui.study.media.adding import AddOptions, add_sources, inspect_sources
 from faceau_gui.study.project import Study
-from faceau_gui.ui.app.collector import collect_on_a_timer
+from faceau_gui.ui.app.collector import Collector
 from faceau_gui.ui.app.launch import share_the_processor
 from faceau_gui.ui.app.window import MainWindow
 from faceau_gui.ui.theme import apply_theme
@@ -70,10 +70,9 @@ def as_the_app(work: Callable[..., Iterable[Line]], *arguments: object) -> list[
 
 def _listed(work: Callable[..., Iterable[Line]], *arguments: object) -> list[Line]:
     gc.disable()
-    gc.freeze()
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # of what offscreen lacks
-    collect_on_a_timer(QApplication([]))
+    Collector(QApplication([]))
     apply_theme(dark=False)
     return list(work(*arguments))
 

@@ -37,6 +37,7 @@ class _Warnings(logging.Handler):
 
 
 class Application(QObject):
+    project_closed = Signal()  # and its window deleted
     _warned = Signal(str)  # from any thread
 
     def __init__(self) -> None:
@@ -173,6 +174,8 @@ class Application(QObject):
         old: QWidget | None = self.window
         self.window = window
         window.show()
+        if isinstance(old, MainWindow):
+            old.destroyed.connect(self.project_closed)
         if old:
             old.close()
             old.deleteLater()

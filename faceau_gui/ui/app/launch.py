@@ -46,16 +46,15 @@ def main() -> None:
 
     from faceau_gui.ui import preferences
     from faceau_gui.ui.app.application import Application
-    from faceau_gui.ui.app.collector import collect_on_a_timer
+    from faceau_gui.ui.app.collector import Collector
     from faceau_gui.ui.theme import apply_theme
 
     qt = QApplication(sys.argv[:1])
     qt.setApplicationName("faceau")
     apply_theme(preferences.recall("dark"))
     qt.setWindowIcon(QIcon(str(resource("icon.svg"))))
-    gc.freeze()  # what is loaded by now stays, so no collection need look at it
-    collector = collect_on_a_timer(qt)
-    application = Application()
+    collector, application = Collector(qt), Application()
+    application.project_closed.connect(collector.thaw)
     log.addHandler(application.warnings)
 
     def report(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
