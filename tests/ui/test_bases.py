@@ -8,7 +8,7 @@ from tests.cli.test_commands import table
 
 def click(plot, tile):
     centre = plot.boxes[tile].center().toPoint()
-    QTest.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=centre)
+    QTest.mouseClick(plot, Qt.MouseButton.LeftButton, pos=centre)
 
 
 def test_a_basis_leads_to_its_curve_its_frames_and_files(coder, tmp_path):

@@ -4,6 +4,7 @@ import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 LEGEND = "▲ Orange rises with the AU and ▼ blue falls, by d′. Brighter or darker than without it."
 EVERY_AU = "Where each AU lives in the face: its GDONTF bases, weighted by separation"
-_RISES, _FALLS = np.array([255, 120, 0]), np.array([0, 140, 255])
+_TINTS = np.array([[0, 140, 255], [255, 120, 0]], np.uint8)  # for what falls, and rises
 _SIZE = (168, 168)
 _MOST_ACROSS = 7
 
@@ -125,12 +126,18 @@ def _mark(fit: BasisImages) -> str:
 
 
 def _over_face(signed: Images, title: str) -> Tile:
-    signed = _enlarged(signed / max(float(np.abs(signed).max()), 1e-12))[..., None]
+    signed = _enlarged(signed / max(float(np.abs(signed).max()), 1e-12))
     # Eased, so that a basis shows its whole extent and not only its peak.
     strength = 0.9 * np.tanh(1.6 * np.abs(signed))
-    face = face_tile(mean_face().picture, title).pixels
-    pixels = face * (1 - strength) + np.where(signed >= 0, _RISES, _FALLS) * strength
-    return Tile(pixels.astype(np.uint8), title)
+    tints = _TINTS.take(signed >= 0, axis=0)
+    return Tile(
+        np.asarray(cv2.blendLinear(_ground(), tints, 1 - strength, strength), np.uint8), title
+    )
+
+
+@cache
+def _ground() -> NDArray[np.uint8]:
+    return face_tile(mean_face().picture, "").pixels
 
 
 def _enlarged(image: Images) -> Images:

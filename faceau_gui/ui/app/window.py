@@ -19,6 +19,7 @@ from faceau_gui.ui.app.room import Room
 from faceau_gui.ui.app.safekeeping import Safekeeping
 from faceau_gui.ui.app.status import Banner, StatusBar
 from faceau_gui.ui.app.tour import Tour
+from faceau_gui.ui.charts.loading import ChartLoader
 from faceau_gui.ui.coding.assistant import Assistant
 from faceau_gui.ui.coding.bar import CodingBar
 from faceau_gui.ui.coding.editor import Editor
@@ -88,6 +89,7 @@ class MainWindow(QMainWindow):
         self._dock("Panels", self.panels, Area.RightDockWidgetArea)
         self._dock("Timeline", self.bar.above(self.timeline), Area.BottomDockWidgetArea)
         Room(self, self.player.splitter, self.docks["Media"])
+        ChartLoader(session.jobs)
         for signal in (
             session.playback.changed,
             session.jobs.analyser.changed,

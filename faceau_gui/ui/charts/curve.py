@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 
+from faceau_gui.ui.charts.axes import Axes
 from faceau_gui.ui.charts.plot import Plot
 from faceau_gui.ui.theme import Role, colour
 
@@ -27,15 +28,15 @@ class CurvePlot(Plot):
         if not self._points:
             return
         x, y, *interval = np.array(self._points, float).T
-        muted, tint = colour(Role.PlaceholderText), colour(Role.Highlight)
-        plot = self.add_chart()
-        plot.setLabel("bottom", self._title, color=muted.name())
-        plot.setXRange(0, x.max(), padding=0.04)
+        self.addItem(axes := Axes(self.font(), bottom=self._title))
+        axes.view.setXRange(0, x.max(), padding=0.04)
         if self._limits:
-            plot.setYRange(*self._limits, padding=0.08)
-        pen = pg.mkPen(tint, width=1.5)
-        plot.plot(x, y, pen=pen, antialias=True, connect="finite")
+            axes.view.setYRange(*self._limits, padding=0.08)
+        tint = colour(Role.Highlight)
+        axes.add_line(x, y, pen := pg.mkPen(tint, width=1.5))
         if interval:
             x, y, low, high = np.array([x, y, *interval])[:, np.isfinite(y)]
-            plot.addItem(pg.ErrorBarItem(x=x, y=y, bottom=y - low, top=high - y, pen=pen))
-            plot.addItem(pg.ScatterPlotItem(x, y, size=6, pen=None, brush=tint, antialias=True))
+            axes.view.addItem(pg.ErrorBarItem(x=x, y=y, bottom=y - low, top=high - y, pen=pen))
+            axes.view.addItem(
+                pg.ScatterPlotItem(x, y, size=6, pen=None, brush=tint, antialias=True)
+            )

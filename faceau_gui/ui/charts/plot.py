@@ -44,22 +44,6 @@ class Plot(pg.GraphicsLayoutWidget):
         options = {"enableMouse": False, "enableMenu": False, "defaultPadding": 0}
         return self.addViewBox(row, column, invertY=True, **options)
 
-    def add_chart(self, **place: int) -> pg.PlotItem:
-        """Two quiet axes for lines. It neither pans nor zooms."""
-        font = self.font()
-        font.setPixelSize(11)
-        plot = self.addPlot(enableMenu=False, **place)
-        plot.setMouseEnabled(x=False, y=False)
-        plot.hideButtons()
-        plot.showGrid(y=True, alpha=0.5)
-        for side in ("left", "bottom"):
-            axis = plot.getAxis(side)
-            axis.setPen(colour(Role.Mid))
-            axis.setTextPen(colour(Role.PlaceholderText))
-            axis.setStyle(tickFont=font, maxTickLevel=0, hideOverlappingLabels=False)
-            axis.enableAutoSIPrefix(False)
-        return plot
-
     def add_axis(
         self,
         view: pg.ViewBox,
@@ -88,7 +72,9 @@ class Plot(pg.GraphicsLayoutWidget):
         view = self.add_view(row, column)
         view.setFixedWidth(24)
         shades = pg.ColorMap(None, scale.stops).getLookupTable(nPts=256)[::-1, None]
-        view.addItem(picture(shades, 0, 0, 1, 1))
+        view.addItem(
+            pg.ImageItem(shades, axisOrder="row-major", levels=(0, 255), rect=(0, 0, 1, 1))
+        )
         view.setRange(xRange=(-1, 1), yRange=(0, 1))
         ticks = zip(np.linspace(1, 0, len(scale.ticks)), scale.tick_labels, strict=True)
         axis = self.add_axis(view, "right", (row, column + 1), ticks, title=scale.title)
@@ -102,11 +88,6 @@ class Plot(pg.GraphicsLayoutWidget):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
             QTimer.singleShot(0, self, self.redraw)  # one comes before a subclass is ready
-
-
-def picture(pixels: np.ndarray, *box: float) -> pg.ImageItem:
-    """RGB `pixels`, stretched to a left, top, width and height."""
-    return pg.ImageItem(pixels, axisOrder="row-major", levels=(0, 255), rect=box)
 
 
 def caption(text: str = "", *, heading: bool = False) -> QLabel:

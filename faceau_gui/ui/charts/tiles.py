@@ -3,53 +3,58 @@
 import math
 from collections.abc import Sequence
 
-import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from faceau_gui.tools.explore.basis_pictures import Tile
-from faceau_gui.ui.charts.plot import Plot, picture
 from faceau_gui.ui.theme import Role, colour
+from faceau_gui.ui.widgets import to_image
 
-_LINE, _GAP, _LARGEST = 18, 6, 220
+_LINE, _GAP, _SMALLEST, _LARGEST = 18, 6, 70, 220
 
 
-class TilePlot(Plot):
+class TilePlot(QWidget):
     clicked = Signal(int)
 
     def __init__(self) -> None:
         super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(_SMALLEST, _SMALLEST)
         self.tiles: Sequence[Tile] = ()
         self.selected: int | None = None
-        self.boxes: list[QRectF] = []  # each tile's, in the widget's pixels
+        self._images: list[QImage] = []
+
+    @property
+    def boxes(self) -> list[QRectF]:
+        """Each tile's, in the widget's pixels."""
+        return _grid(len(self.tiles), self.width(), self.height()) if self.tiles else []
 
     def show_tiles(self, tiles: Sequence[Tile]) -> None:
-        self.tiles = tiles
-        self.redraw()
+        self.tiles, self._images = tiles, [to_image(tile.pixels) for tile in tiles]
+        self.update()
 
     def select(self, index: int | None) -> None:
         self.selected = index
-        self.viewport().update()
+        self.update()
 
-    def draw(self) -> None:
-        self.boxes = _grid(len(self.tiles), self.width(), self.height()) if self.tiles else []
-        self.ci.setContentsMargins(0, 0, 0, 0)
-        view, font = self.add_view(0, 0), self.font()
-        view.setRange(QRectF(self.rect()))
+    def paintEvent(self, event: QPaintEvent) -> None:
+        font, boxes = self.font(), self.boxes
         font.setPixelSize(11)
-        for tile, box in zip(self.tiles, self.boxes, strict=True):
-            view.addItem(picture(tile.pixels, box.x(), box.y(), box.width(), box.height()))
-            room = round(box.width()) + _GAP
-            title = QFontMetrics(font).elidedText(tile.title, Qt.TextElideMode.ElideRight, room)
-            text = pg.TextItem(title, colour(Role.Text), anchor=(0.5, 0.5))
-            text.setFont(font)
-            text.setPos(box.center().x(), box.bottom() + _LINE / 2)
-            view.addItem(text)
-
-    def drawForeground(self, painter: QPainter, area: QRectF) -> None:
-        if self.selected is not None and self.selected < len(self.boxes):
-            painter.setPen(QPen(colour(Role.Highlight), 3))
-            painter.drawRect(self.boxes[self.selected])
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colour(Role.Base))
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setFont(font)
+            painter.setPen(colour(Role.Text))
+            metrics, elide = painter.fontMetrics(), Qt.TextElideMode.ElideRight
+            for tile, image, box in zip(self.tiles, self._images, boxes, strict=True):
+                painter.drawImage(box, image)
+                below = QRectF(box.left() - _GAP / 2, box.bottom(), box.width() + _GAP, _LINE)
+                title = metrics.elidedText(tile.title, elide, round(below.width()))
+                painter.drawText(below, Qt.AlignmentFlag.AlignCenter, title)
+            if self.selected is not None and self.selected < len(boxes):
+                painter.setPen(QPen(colour(Role.Highlight), 3))
+                painter.drawRect(boxes[self.selected])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         under = [n for n, box in enumerate(self.boxes) if box.contains(event.position())]

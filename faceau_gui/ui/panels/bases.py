@@ -33,7 +33,7 @@ class BasisPanel(Panel):
 
     @cached_property
     def tiles(self) -> "TilePlot":
-        """Made on first use, so that the window starts without pyqtgraph."""
+        """Made on first use, so that the window starts without the tools for bases."""
         from faceau_gui.tools.explore.basis_pictures import LEGEND
         from faceau_gui.ui.charts.tiles import TilePlot
 

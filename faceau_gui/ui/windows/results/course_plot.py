@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QPen
 from faceau_gui.facs.labels import runs
 from faceau_gui.tools.results import course_figure as look
 from faceau_gui.tools.results.time_course import Course, Curve, TimeCourse
+from faceau_gui.ui.charts.axes import Axes
 from faceau_gui.ui.charts.plot import Plot
 from faceau_gui.ui.theme import Role, colour, faded, is_dark
 
@@ -41,39 +42,37 @@ class CoursePlot(Plot):
             legend.addItem(pg.PlotDataItem(pen=_pen(number)), html.escape(name))
         self.addItem(legend, 0, 0, colspan=columns)
         for place, course in enumerate(self._courses):
-            plot = self.add_chart(row=1 + place // columns, col=place % columns)
-            self._draw_course(plot, self._found, course)
-            muted = colour(Role.PlaceholderText).name()
-            if place % columns == 0 or course.is_score != self._courses[place - 1].is_score:
-                plot.setLabel("left", look.value_title(course), color=muted)
-            if place + columns >= len(self._courses):
-                plot.setLabel("bottom", look.TIME_TITLE, color=muted)
+            titled = place % columns == 0 or course.is_score != self._courses[place - 1].is_score
+            left = look.value_title(course) * titled
+            bottom = look.TIME_TITLE * (place + columns >= len(self._courses))
+            axes = Axes(self.font(), html.escape(course.title), left, bottom)
+            self._draw_course(axes, self._found, course)
+            self.addItem(axes, 1 + place // columns, place % columns)
         for number in range(columns):
             self.ci.layout.setColumnPreferredWidth(number, width / columns)
 
-    def _draw_course(self, plot: pg.PlotItem, found: TimeCourse, course: Course) -> None:
-        times = found.times
-        plot.setTitle(html.escape(course.title), color=colour(Role.Text), size="10pt")
-        plot.setContentsMargins(0, 0, 12, 4)
-        plot.setXRange(times[0] - found.step / 2, times[-1] + found.step / 2, padding=0)
-        plot.setYRange(0, look.top_of(course, self._courses), padding=0.04)
+    def _draw_course(self, axes: Axes, found: TimeCourse, course: Course) -> None:
+        times, view = found.times, axes.view
+        axes.setContentsMargins(0, 0, 12, 4)
+        view.setXRange(times[0] - found.step / 2, times[-1] + found.step / 2, padding=0)
+        view.setYRange(0, look.top_of(course, self._courses), padding=0.04)
         if times[0] < 0:
-            plot.addLine(x=0, pen=colour(Role.Mid))
+            view.addItem(pg.InfiniteLine(0, pen=colour(Role.Mid)))
         for number, curve in enumerate(course.curves):
-            _add_band(plot, times, curve, _pen(number).color())
-            plot.plot(times, curve.mean, pen=_pen(number), antialias=True, connect="finite")
+            _add_band(view, times, curve, _pen(number).color())
+            axes.add_line(times, curve.mean, _pen(number))
             if lone := look.lone_points(curve):
                 tint = _pen(number).color()
-                plot.addItem(
+                view.addItem(
                     pg.ScatterPlotItem(times[lone], curve.mean[lone], pen=None, brush=tint)
                 )
 
 
-def _add_band(plot: pg.PlotItem, times: np.ndarray, curve: Curve, tint: QColor) -> None:
+def _add_band(view: pg.ViewBox, times: np.ndarray, curve: Curve, tint: QColor) -> None:
     for first, last in runs(np.isfinite(curve.low)):
         part = slice(first, last + 1)
         ends = (pg.PlotCurveItem(times[part], end[part]) for end in (curve.low, curve.high))
-        plot.addItem(pg.FillBetweenItem(*ends, brush=faded(tint, look.BAND_OPACITY)))
+        view.addItem(pg.FillBetweenItem(*ends, brush=faded(tint, look.BAND_OPACITY)))
 
 
 def _pen(number: int) -> QPen:
