@@ -34,11 +34,15 @@ def shares(fits: list[BasisImages]) -> pd.DataFrame:
     )
 
 
-def describe(found: pd.DataFrame) -> str:
+def describe(fits: list[BasisImages]) -> str:
+    found, marked = shares(fits), {fit.au for fit in fits if fit.cautions()}
     means = ", ".join(f"{name} {share:.0%}" for name, share in found.mean().items())
     low = found["all bases"][found["all bases"] < 0.5]
-    under = ", ".join(f"AU{au} {share:.0%}" for au, share in low.items()) or "none"
-    return f"{means}; of {len(found)} AUs, under half: {under}"
+    under = (
+        ", ".join(f"AU{au} {share:.0%}" + " ?" * (au in marked) for au, share in low.items())
+        or "none"
+    )
+    return f"{means}; of {len(found)} AUs, under half: {under}; {len(marked)} have a ?"
 
 
 def run(shared: Path) -> Iterator[str]:
@@ -65,4 +69,4 @@ def run(shared: Path) -> Iterator[str]:
         with TemporaryDirectory() as folder:
             make(Path(folder))
             with Study(Path(folder) / "study.faceau", writable=False) as study:
-                yield f"{name}: {describe(shares(fit_every_au(Snapshot.of(study))))}"
+                yield f"{name}: {describe(fit_every_au(Snapshot.of(study)))}"

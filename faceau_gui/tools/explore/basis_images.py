@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 
 MOST_RANK, MOST_WEIGHT = 48, 100.0
 _NOISE = 0.3
+# The heights in the crop within which a region's AUs act. They check a map, and never shape it.
+_REACH = {"brows": (0, 0.5), "eyes": (0, 0.5), "cheeks": (0.25, 0.8)}
+_REACH |= {"mouth": (0.5, 1), "chin": (0.5, 1)}
+_LEAST_IN_REACH = 0.6
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,7 @@ class BasisImages:
     places: list[tuple[str, int]]  # track and frame, for each row of `faces` and `features`
     faces: Images
     features: Images
+    region: str  # as in the scheme
 
     @property
     def name(self) -> str:
@@ -84,12 +89,29 @@ class BasisImages:
         if doubts.companions:
             aus = listing(f"AU{au}" for au in sorted([self.au or 0, *doubts.companions]))
             said.append(f"The codes cannot tell {aus} apart, so they show together.")
+        elif not said and self.share_in_reach() < _LEAST_IN_REACH:
+            said.append(
+                f"The map of {name} lies largely away from the {self.region}, so it shows what"
+                f" comes with {name}. Code it in weak expressions too, or alone."
+            )
         if doubts.blanked:
             masks = listing(doubts.blanked)
             said.append(f"{name} needs faces coded {masks}, so the hidden part is left out.")
         if doubts.pooled:
             said.append(f"Nobody is coded both ways for {name}, so looks may pass for action.")
         return said
+
+    def share_in_reach(self) -> float:
+        """Of the bases' energy, or of the summary's if less, the share where the AU can act.
+
+        Codes say nothing of how strong the other AUs are. So an AU that is coded only in strong
+        expressions takes the credit for their strength, and no test of the codes can show that.
+        """
+        size = len(self.weights)
+        rows = slice(*(round(height * size) for height in _REACH.get(self.region, (0, 1))))
+        energy = np.square([self.summary(), *(basis.image for basis in self.bases)]).sum(2)
+        shares = (energy[:, rows].sum(1) + 1e-12) / (energy.sum(1) + 1e-12)
+        return float(min(shares[0], shares[1:].mean()))
 
     def summary(self) -> Images:
         """The bases as one map, each with its peak at d′², and negative where it falls."""
@@ -108,7 +130,7 @@ def fit_basis_images(
     progress: Progress = silent,
 ) -> BasisImages | None:
     """None until two classes are coded on analysed faces."""
-    return _fit(CodedFaces(snapshot), au, settings, progress)
+    return _fit(snapshot, CodedFaces(snapshot), au, settings, progress)
 
 
 def fit_every_au(
@@ -120,12 +142,16 @@ def fit_every_au(
         def report(*_: object, done: int = done) -> None:
             progress("Fitting basis images", done, len(coded.aus))
 
-        fits.append(_fit(coded, au, settings, report))
+        fits.append(_fit(snapshot, coded, au, settings, report))
     return [fit for fit in fits if fit]
 
 
 def _fit(
-    coded: CodedFaces, au: int | None, settings: BasisSettings, progress: Progress
+    snapshot: Snapshot,
+    coded: CodedFaces,
+    au: int | None,
+    settings: BasisSettings,
+    progress: Progress,
 ) -> BasisImages | None:
     names, classes = coded.classify(au)
     if (found := contrast(coded, au, classes, progress)) is None:
@@ -147,6 +173,7 @@ def _fit(
         found.places,
         found.faces,
         features,
+        next((entry.region for entry in snapshot.scheme if entry.au == au), "face"),
     )
 
 

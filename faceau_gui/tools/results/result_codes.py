@@ -56,8 +56,8 @@ class TrackCodes:
     def coverage(self, formula: Formula) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """The frames on which all of its AUs can be scored, and those on which only some can."""
         scorable = np.array([self.outcome(au).scorable for au in formula.aus])
-        whole = scorable.all(0)
-        return whole, scorable.any(0) & ~whole
+        whole = np.asarray(scorable.all(0))
+        return whole, np.asarray(scorable.any(0) & ~whole)
 
     def events(self, code: Code, outcome: Outcome) -> list[list[Stretch]]:
         """In lists within which none overlap: a left and a right event are two."""

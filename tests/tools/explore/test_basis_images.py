@@ -55,6 +55,7 @@ def test_drawn_aus_are_found_where_they_are_drawn(practice, au, region):
     strengths = [abs(basis.separation) for basis in fit.bases]
     assert strengths == sorted(strengths, reverse=True)
     assert fit.bases[0].separation > 1
+    assert fit.share_in_reach() > 0.8
 
 
 def test_without_landmarks_faces_are_aligned_by_their_looks(practice, monkeypatch):
@@ -95,6 +96,16 @@ def test_a_twin_is_named_and_a_codes_number_does_not_place_its_bases(practice):
     assert share_on(MOUTH, fit) > 0.7
     assert "The codes cannot tell AU7 and AU25 apart, so they show together." in fit.cautions()
     assert summary_tile(fit).title == "AU7+25 ?"
+
+
+def test_a_map_that_shows_another_action_is_never_given_as_sound(practice):
+    def renamed(spans):
+        return [replace(s, au=24) if s.au == 45 else s for s in spans if s.au != 24]
+
+    fit = fit_basis_images(recoded(snapshot_of(practice), renamed, [24]), 24)
+    assert share_on(UPPER_FACE, fit) > 0.7
+    assert "The map of AU24 lies largely away from the mouth" in fit.cautions()[0]
+    assert summary_tile(fit).title == "AU24 ?"
 
 
 def test_hidden_faces_are_left_out_unless_the_au_has_no_others(practice):
