@@ -18,7 +18,8 @@ from faceau_gui.facs.spans import State
 from faceau_gui.store.backups import back_up, backups_of
 from faceau_gui.store.restoring import restore
 from faceau_gui.study.project import Study
-from faceau_gui.tools.exchange.exporting import export_codes, exported_coder
+from faceau_gui.tools.exchange.event_export import export
+from faceau_gui.tools.exchange.exporting import exported_coder
 from faceau_gui.tools.exchange.import_plan import ImportOptions
 from faceau_gui.tools.exchange.importing import import_files
 from tests.store.kill_targets import PROJECT, codes
@@ -41,7 +42,7 @@ def work(folder: Path) -> Iterator[str]:
         yield "backup"
         import_files(study, [folder / "codes.csv"], ImportOptions(coder="Ann"))
         yield "import"
-        export_codes(study, folder / "exports" / "ann.csv", exported_coder(study, "Ann"))
+        export(study, folder / "exports" / "ann.csv", [exported_coder(study, "Ann")])
         yield "export"
     restore(folder / PROJECT, backup.path)
     yield "restore"

@@ -111,7 +111,7 @@ def coder(
 def progress(project: Project, as_json: AsJson = False) -> None:
     """Show how much is coded, by coder, media and AU."""
     from faceau_gui.study.project import Study
-    from faceau_gui.tools.team.assignments import coding_progress, progress_sheet
+    from faceau_gui.tools.team.coder_progress import coding_progress, progress_sheet
 
     with Study(project, writable=False) as study:
         rows = coding_progress(study)

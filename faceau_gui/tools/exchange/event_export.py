@@ -12,6 +12,7 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.facs.codes import is_au
 from faceau_gui.facs.notation import Term
 from faceau_gui.facs.spans import HELPED, UNGRADED, Origin, Span, State
+from faceau_gui.files import require_suffix
 from faceau_gui.formats import events
 from faceau_gui.formats.entries import APEX, INTENSITY, Code, Entry, Recording, Timing
 from faceau_gui.formats.players import boris, elan_writer
@@ -26,24 +27,21 @@ from faceau_gui.tools.exchange.design_columns import DesignColumns
 from faceau_gui.tools.exchange.exporting import (
     FINAL,
     Whose,
-    export_codes,
+    export_code_frames,
     read_codes,
     refuse_to_overwrite,
-    write_frames,
 )
 from faceau_gui.tools.exchange.frame_clock import FrameClock
 
 MEDIA_FIELD = "{media}"
 _SUFFIXES = dict.fromkeys(("frames", "events", "boris"), TABLE_SUFFIXES) | {"elan": (".eaf",)}
+_PLAYERS = ("elan", "boris")
 _SHORTEST_FRAME = 0.002  # below it, whole milliseconds no longer tell frames apart
 
 
 def format_for(study: Study, path: Path, chosen: str | None = None) -> str:
     refuse_to_overwrite(study, path)
-    suffix = path.suffix.lower()
-    allowed = _SUFFIXES[chosen] if chosen else (*TABLE_SUFFIXES, ".eaf")
-    if suffix not in allowed:
-        raise FaceauError(f"{path}: the name must end in {listing(allowed, 'or')}")
+    suffix = require_suffix(path, _SUFFIXES[chosen] if chosen else (*TABLE_SUFFIXES, ".eaf"))
     return chosen or {".eaf": "elan", ".xlsx": "events"}.get(suffix, "frames")
 
 
@@ -63,10 +61,10 @@ def export(
     spans = read_codes(study, tracks, coders)
     notes = _losses(kind, path, [span for found in spans.values() for span in found])
     for each in dict.fromkeys(study.media_of(track) for track in tracks if spans[track]):
-        if kind in ("elan", "boris") and each.stills:
+        if kind in _PLAYERS and each.stills:
             notes.append(f"{each.name} is left out, as stills have no times.")
             tracks = [track for track in tracks if track.media != each.uuid]
-        elif kind in ("elan", "boris"):
+        elif kind in _PLAYERS:
             clock = FrameClock(study, each)
             notes += clock.lead_in_doubt()
             if np.diff(clock.edges).min() < _SHORTEST_FRAME:
@@ -78,18 +76,19 @@ def export(
     if kind == "elan" and media is None:
         tracks = [track for track in tracks if spans[track]] or tracks
     files = _files(study, path, tracks, kind)
+    if kind == "frames":
+        # A coder's file of one media has the same columns as those of their other media.
+        all_read = coders == FINAL or media is None
+        everywhere = spans if all_read else read_codes(study, study.tracks, coders)
+        export_code_frames(study, files, everywhere, progress)
+        return list(files), notes
+    # A player's formats keep each coder apart, and the final data is one set of codes.
+    played = kind in _PLAYERS
+    name = "Final" if coders == FINAL and played else None
     for done, (target, part) in enumerate(files.items()):
         progress(f"Writing {target.name}", done, len(files))
-        own = {track: spans[track] for track in part}
-        # These keep each coder apart, and the final data is one set of codes.
-        played = kind in ("elan", "boris")
-        name = "Final" if coders == FINAL and played else None
-        codes = () if kind == "frames" else list(codes_of(study, own, name, played=played))
-        if kind == "frames" and coders != FINAL:
-            export_codes(study, target, coders[0], progress, part)
-        elif kind == "frames":
-            write_frames(study, target, spans, progress, part)
-        elif kind == "elan":
+        codes = list(codes_of(study, {track: spans[track] for track in part}, name, played=played))
+        if kind == "elan":
             video = None if study.labels.are_neutral else study.locate(study.media_of(part[0]))
             elan_writer.write(target, video, codes)
         elif kind == "boris":

@@ -51,38 +51,27 @@ def read_codes(study: Study, tracks: Sequence[Track], whose: Whose) -> dict[Trac
     }
 
 
-def export_codes(
+def export_code_frames(
     study: Study,
-    path: Path,
-    coder: Coder,
-    progress: Progress = silent,
-    tracks: Sequence[Track] | None = None,
-) -> None:
-    write_frames(study, path, read_codes(study, study.tracks, [coder]), progress, tracks)
-
-
-def write_frames(
-    study: Study,
-    path: Path,
+    files: Mapping[Path, Sequence[Track]],
     codes: Mapping[Track, Sequence[Span]],
     progress: Progress,
-    tracks: Sequence[Track] | None,
 ) -> None:
-    """A row for every frame of `tracks`, and a column for every AU in the scheme or in `codes`."""
+    """Frames files of these tracks. Each has a column for every AU in the scheme or in `codes`."""
     spans = [span for own in codes.values() for span in own]
     aus = sorted({entry.au for entry in study.scheme} | {span.au for span in spans})
     names = {au: code_name(study, au) for au in aus}
 
     def columns(track: Track) -> Iterator[Columns]:
+        frames = study.media_of(track).frame_count
         for au, lane in by_au(codes[track]).items():
-            yield frames_writer.code_columns(
-                names[au], Cells.of(lane, study.media_of(track).frame_count)
-            )
+            yield frames_writer.code_columns(names[au], Cells.of(lane, frames))
 
-    header = frames_writer.code_header(
-        names.values(), {names[span.au] for span in spans if span.side}
-    )
-    _write(study, path, header, columns, progress, tracks)
+    sided = {names[span.au] for span in spans if span.side}
+    header = frames_writer.code_header(names.values(), sided)
+    for done, (path, tracks) in enumerate(files.items()):
+        progress(f"Writing {path.name}", done, len(files))
+        _write(study, path, header, columns, silent if len(files) > 1 else progress, tracks)
 
 
 def export_suggestions(

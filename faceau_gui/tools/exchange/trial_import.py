@@ -12,7 +12,7 @@ from faceau_gui.formats.trials import TrialRow, TrialSheet
 from faceau_gui.store.records import Change, Trial
 from faceau_gui.study.blind import refuse_if_blind
 from faceau_gui.study.design.trials import trials_by_media
-from faceau_gui.study.names import counted, listing
+from faceau_gui.study.names import counted, short_listing
 from faceau_gui.study.project import Study, differences
 from faceau_gui.tools.exchange.entry_frames import frames_of
 from faceau_gui.tools.exchange.frame_times import check_rate
@@ -111,8 +111,7 @@ def _design(trials: Sequence[Trial], changes: Sequence[Change]) -> Iterator[str]
     factors = list(dict.fromkeys(name for trial in trials for name in trial.factors))
     for title, names in (("Conditions", conditions), ("Factors", factors)):
         if names:
-            more = [f"{len(names) - _MOST_NAMES:,} more"] * (len(names) > _MOST_NAMES)
-            yield f"{title}: {listing(names[:_MOST_NAMES] + more)}."
+            yield f"{title}: {short_listing(names, _MOST_NAMES)}."
     if len({name.casefold() for name in conditions}) < len(conditions):
         yield "Some conditions differ only in their capitals, and count as different ones."
     if (nameless := sum(not trial.condition for trial in trials)) and conditions:

@@ -100,7 +100,7 @@ def leading_coder(study: Study, track: Track, pair: Pair) -> Coder:
     return pair[1] if primary_coder(study, track) == pair[1] else pair[0]
 
 
-def version(study: Study, track: Track, coder: Coder, au: int) -> list[Span]:
+def coder_version(study: Study, track: Track, coder: Coder, au: int) -> list[Span]:
     """A coder's lane under their own masks, as far as the consensus has not overruled them."""
     lane = Lane(study, track, coder.uuid, au)
     if is_mask(au):
@@ -121,7 +121,7 @@ def decide(study: Study, item: Disagreement, choice: Coder | State) -> None:
     if isinstance(choice, State):
         spans = [lane.span(item.stretch, choice, Origin.CONSENSUS)]
     else:
-        spans = _taken(version(study, item.track, choice, item.au), [item.stretch])
+        spans = _taken(coder_version(study, item.track, choice, item.au), [item.stretch])
     _save(
         study,
         f"Adjudicate {code_name(study, item.au)}",
@@ -207,7 +207,7 @@ def _compared(
         for au in sorted({*MASKS, *(entry.au for entry in study.scheme)}):
             if not any(study.lane(track.uuid, coder.uuid, au) for coder in pair):
                 continue
-            lanes = [version(study, track, coder, au) for coder in pair]
+            lanes = [coder_version(study, track, coder, au) for coder in pair]
             cells = [Cells.of(lane, media.frame_count) for lane in lanes]
             states = np.minimum([own.values for own in cells], PRESENT)
             known = (states != UNKNOWN).all(0)

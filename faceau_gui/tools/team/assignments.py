@@ -1,19 +1,15 @@
-"""Who is to code what, and how far each coder has come."""
+"""Who is to code what, and what is left of it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from faceau_gui.errors import FaceauError
-from faceau_gui.facs.codes import is_au
 from faceau_gui.facs.spans import Stretch, frame_count, gaps, united
-from faceau_gui.formats.report import TextTable
-from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Assignment, Change, Coder, Track
-from faceau_gui.study.coders import CONSENSUS, coder_for
-from faceau_gui.study.design.scheme import code_name
+from faceau_gui.study.coders import coder_for
 from faceau_gui.study.design.trials import work_stretches
 from faceau_gui.study.passes import settled_spans
 from faceau_gui.study.project import Study, differences
@@ -133,67 +129,3 @@ def next_to_code(
             found.append((not ahead, track, part))
         passed |= track.uuid == after[0]
     return min(found, key=lambda item: item[0])[1:] if found else None
-
-
-@dataclass(frozen=True)
-class Advance:
-    """One coder on one track. `frames` is what was assigned, or else all there is to code."""
-
-    coder: Coder
-    track: Track
-    name: str
-    is_assigned: bool
-    frames: int
-    coded: dict[int, int]
-    code_names: dict[int, str]
-
-
-def coding_progress(study: Study, progress: Progress = silent) -> list[Advance]:
-    rows, tracks = [], study.shown_tracks
-    everything, names = whole(study, tracks), {e.au: code_name(study, e.au) for e in study.scheme}
-    for coder in (coder for coder in study.all(Coder) if coder.uuid != CONSENSUS.uuid):
-        work = to_code(study, coder.uuid)
-        for done, track in enumerate(tracks):
-            progress(f"Counting the work of {coder.name}", done, len(tracks))
-            given = work[track.uuid]
-            if given or study.spans(track.uuid, coder.uuid):
-                stretches = given or everything[track.uuid]
-                frames, left = (
-                    frame_count(stretches),
-                    left_to_code(study, track, coder.uuid, stretches),
-                )
-                coded = {au: frames - frame_count(parts) for au, parts in left.items()}
-                name = study.label(track)
-                rows.append(Advance(coder, track, name, bool(given), frames, coded, names))
-    return rows
-
-
-def progress_sheet(rows: Sequence[Advance]) -> TextTable:
-    """A row for each of `rows`, and then a total for each coder who has several."""
-    aus = list(rows[0].coded) if rows else []
-
-    def line(parts: Sequence[Advance], name: str) -> list[str]:
-        parts = [part for part in parts if part.is_assigned] or parts
-        frames = sum(part.frames for part in parts)
-        given = sum(part.frames for part in parts if part.is_assigned)
-        coded = [sum(part.coded[au] for part in parts) for au in aus]
-        of_aus = [count for au, count in zip(aus, coded, strict=True) if is_au(au)] or coded
-        # Rounded down, so that 100% means that no frame is left.
-        shares = [
-            100 * sum(of_aus) // max(frames * len(of_aus), 1),
-            *(100 * n // frames for n in coded),
-        ]
-        coder = parts[0].coder.name + " (blind)" * parts[0].coder.blind
-        return [coder, name, f"{given:,}" if given else "–", *(f"{share}%" for share in shares)]
-
-    by_coder = defaultdict(list)
-    for row in rows:
-        by_coder[row.coder].append(row)
-    return TextTable(
-        "Progress",
-        ["Coder", "Media", "Frames assigned", "All AUs", *(rows[0].code_names[au] for au in aus)],
-        [line([row], row.name) for row in rows]
-        + [line(parts, "All of these") for parts in by_coder.values() if len(parts) > 1],
-        "The share of the assigned frames that is coded, or of all the work where none are.",
-        labels=2,
-    )

@@ -22,7 +22,7 @@ from faceau_gui.study.coding import Lane
 from faceau_gui.study.design.scheme import facial_actions
 from faceau_gui.study.names import counted
 from faceau_gui.study.project import Study, differences
-from faceau_gui.tools.team.adjudication import USUAL_TOLERANCE, Pair, disagreements, version
+from faceau_gui.tools.team.adjudication import USUAL_TOLERANCE, Pair, coder_version, disagreements
 from faceau_gui.tools.team.assignments import assigned
 from faceau_gui.tools.team.exercises import MASTER
 from faceau_gui.tools.team.reliability import PASSING_RATIO
@@ -122,7 +122,7 @@ def differences_of(study: Study) -> list[Difference]:
     pair, track = pair_of(study), track_of(study)
     listed = disagreements(study, pair, tolerance=USUAL_TOLERANCE)
     lanes = {
-        au: [version(study, track, coder, au) for coder in pair]
+        au: [coder_version(study, track, coder, au) for coder in pair]
         for au in {*(entry.au for entry in study.scheme), *(item.au for item in listed)}
     }
     kinds = {

@@ -1,5 +1,6 @@
 import csv
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -9,8 +10,9 @@ from hypothesis import strategies as st
 from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Origin, State
 from faceau_gui.progress import Cancelled
+from faceau_gui.tools.exchange import exporting
 from faceau_gui.tools.exchange.event_export import export
-from faceau_gui.tools.exchange.exporting import export_codes, export_suggestions, exported_coder
+from faceau_gui.tools.exchange.exporting import export_suggestions, exported_coder
 from faceau_gui.tools.exchange.import_plan import ImportOptions
 from faceau_gui.tools.exchange.importing import import_files
 from tests.simulated_faces import suggesting
@@ -24,7 +26,7 @@ cells = st.tuples(st.sampled_from(["", "0", "X"]), st.just("")) | st.tuples(
 
 def exported(study, *columns, name="out.csv"):
     path = study.path.with_name(name)
-    export_codes(study, path, exported_coder(study, None))
+    export(study, path, [exported_coder(study, None)])
     with path.open(encoding="utf-8", newline="") as file:
         rows = csv.DictReader(file, delimiter="\t" if name.endswith(".tsv") else ",")
         return [tuple(row.get(column, "") for column in columns) for row in rows]
@@ -100,7 +102,7 @@ def test_a_cancelled_export_keeps_the_earlier_file(tmp_path):
         exported(study)
         before = contents(tmp_path)
         with pytest.raises(Cancelled):
-            export_codes(study, tmp_path / "out.csv", exported_coder(study, None), cancel)
+            export(study, tmp_path / "out.csv", [exported_coder(study, None)], progress=cancel)
         assert contents(tmp_path) == before
 
 
@@ -121,3 +123,10 @@ def test_each_media_gets_a_file_of_its_own_on_any_system(tmp_path):
     held = {path.stem: path.read_text().splitlines()[-1].split(",")[0] for path in written}
     stems = "A.mp4", "a.mp4 (2)", "aux_.mp4", "b_.mp4", "b_.mp4 (2)", "console.mp4"
     assert held == dict(zip(stems, names, strict=True))
+
+
+def test_a_file_for_each_media_reads_each_tracks_codes_once(tmp_path):
+    with new_study(tmp_path, "a.mp4", "b.mp4", "c.mp4") as study:
+        with patch.object(exporting, "as_read", wraps=exporting.as_read) as reading:
+            written, _ = export(study, tmp_path / "{media}.csv", [exported_coder(study, None)])
+        assert [path.exists() for path in written] == [True] * 3 and reading.call_count == 3

@@ -20,6 +20,7 @@ from faceau_gui.study.coders import choose_coder, require_coder
 from faceau_gui.study.design import definitions, trials
 from faceau_gui.study.design.scheme import other_lane, other_lanes, set_scheme
 from faceau_gui.tools.team import assignments
+from faceau_gui.tools.team.coder_progress import coding_progress, progress_sheet
 from faceau_gui.tools.team.reliability import reliability
 from tests.lab_studies import code, pair, read
 from tests.tools.team.copies import SHEET, add, define, read_sheet, show_beside
@@ -157,7 +158,7 @@ def test_assignments_and_progress_keep_to_the_trials(copies):
         assert assignments.united(drawn) == [(0, 2), (4, 5), (7, 9)]
     set_scheme(lead, [e for e in lead.scheme if e.au == 12] + [other_lane([], "Task")], [])
     code(lead, "Ann", "0000.....1"), code(lead, "Lead", "111.00.000")
-    rows = assignments.progress_sheet(assignments.coding_progress(lead))
+    rows = progress_sheet(coding_progress(lead))
     assert rows.header[-2:] == ["AU12", "Task"]
     assert [row[2:4] for row in rows.rows] == [["–", "100%"], ["8", "50%"]]
     ann = require_coder(lead, "Ann").uuid

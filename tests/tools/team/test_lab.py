@@ -9,6 +9,7 @@ from faceau_gui.study.coders import CONSENSUS
 from faceau_gui.study.snapshot import Snapshot
 from faceau_gui.tools.results.report.counts import working_seconds
 from faceau_gui.tools.team import adjudication, assignments
+from faceau_gui.tools.team.coder_progress import coding_progress, progress_sheet
 from faceau_gui.tools.team.reliability import reliability
 from tests.lab_studies import code, pair, read
 from tests.studies import new_study
@@ -42,7 +43,7 @@ def test_progress_counts_assigned_frames_and_leads_to_what_is_left(study):
     bob = assignments.assign(study, "Bob", {first.uuid: [(0, 3)], second.uuid: [(5, 9)]})
     code(study, "Bob", "01.....000")
     code(study, "Bob", "...1......", au=73)
-    sheet = assignments.progress_sheet(assignments.coding_progress(study))
+    sheet = progress_sheet(coding_progress(study))
     column = sheet.header.index("AU12")
     assert [(row[2], row[column]) for row in sheet.rows] == [
         ("4", "75%"),
@@ -56,7 +57,7 @@ def test_progress_counts_assigned_frames_and_leads_to_what_is_left(study):
 def test_codes_outside_the_assigned_work_do_not_raise_its_total(study):
     assignments.assign(study, "Bob", {study.tracks[1].uuid: [(5, 9)]})
     code(study, "Bob", "0110000000")
-    sheet = assignments.progress_sheet(assignments.coding_progress(study))
+    sheet = progress_sheet(coding_progress(study))
     assert [row[sheet.header.index("AU12")] for row in sheet.rows[1:]] == ["0%", "0%"]
 
 

@@ -28,7 +28,7 @@ from faceau_gui.tools.results.report.reliability_section import reliability_sect
 from faceau_gui.tools.results.report.results_section import estimates_section, results_section
 from faceau_gui.tools.results.rows import has_trials
 from faceau_gui.tools.team.adjudication import USUAL_TOLERANCE
-from faceau_gui.tools.team.assignments import coding_progress, progress_sheet
+from faceau_gui.tools.team.coder_progress import coding_progress, progress_sheet
 from faceau_gui.tools.team.conflicts import open_conflicts
 from faceau_gui.tools.team.reliability import check_tolerance, people
 from faceau_gui.tools.team.reliability_text import IMPORTS, ways_of_working

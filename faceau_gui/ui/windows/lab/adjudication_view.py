@@ -76,7 +76,7 @@ class AdjudicationView(ChoiceView):
     def versions(self, row: int) -> tuple[str, Stretch, int, Rows]:
         item, study = self.items[row], self.session.study
         lanes = [
-            (coder.name, adjudication.version(study, item.track, coder, item.au))
+            (coder.name, adjudication.coder_version(study, item.track, coder, item.au))
             for coder in self._pair or ()
         ]
         return item.track.uuid, item.stretch, item.au, lanes

@@ -8,7 +8,8 @@ from faceau_gui.errors import NotHere
 from faceau_gui.study.coders import find_coder, people_in, require_coder
 from faceau_gui.study.project import Study
 from faceau_gui.tools.team import assignments
-from faceau_gui.tools.team.assignments import PIECE_SECONDS, Advance
+from faceau_gui.tools.team.assignments import PIECE_SECONDS
+from faceau_gui.tools.team.coder_progress import TrackProgress, coding_progress, progress_sheet
 from faceau_gui.ui.dialogs.forms import Form
 from faceau_gui.ui.state.position import Position
 from faceau_gui.ui.state.session import Session
@@ -19,7 +20,7 @@ from faceau_gui.ui.windows.lab.view import Actions, LabView
 class ProgressView(LabView):
     def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__(session)
-        self.rows: list[Advance] = []
+        self.rows: list[TrackProgress] = []
         self.note = ElidedLabel()
         names = {
             "assign": "Assign work…",
@@ -35,7 +36,7 @@ class ProgressView(LabView):
         self.table.doubleClicked.connect(lambda index: self._open(index.row()))
 
     def refresh(self) -> None:
-        self.compute(assignments.coding_progress, self.show_rows)
+        self.compute(coding_progress, self.show_rows)
 
     def take_back(self) -> None:
         place = self.table.row
@@ -43,7 +44,7 @@ class ProgressView(LabView):
             raise NotHere("Pick a row with assigned frames first")
         assignments.unassign(self.session.study, self.rows[place].coder, [self.rows[place].track])
 
-    def show_rows(self, rows: list[Advance]) -> None:
+    def show_rows(self, rows: list[TrackProgress]) -> None:
         only = self.session.visibility.only_coder
         self.rows = rows
         if only:
@@ -51,7 +52,7 @@ class ProgressView(LabView):
             own = {row.track.uuid: row for row in rows if row.coder.uuid == only.uuid}
             tracks = (track for track in study.shown_tracks if track.uuid in own)
             self.rows = [replace(own[track.uuid], name=study.label(track)) for track in tracks]
-        sheet = assignments.progress_sheet(self.rows)
+        sheet = progress_sheet(self.rows)
         self.table.show_sheet(sheet, self.table.row)
         self.note.show_text(sheet.note if self.rows else "")
         self.show_hint("" if self.rows else "Nothing is assigned or coded yet. Assign some work.")

@@ -10,7 +10,7 @@ from faceau_gui.facs.spans import State, Stretch
 from faceau_gui.formats.report import TextTable
 from faceau_gui.study.names import counted
 from faceau_gui.tools.team import exercise_scores
-from faceau_gui.tools.team.adjudication import version
+from faceau_gui.tools.team.adjudication import coder_version
 from faceau_gui.tools.team.exercise_scores import Difference, Score
 from faceau_gui.tools.team.reliability import PASSING_RATIO
 from faceau_gui.ui.state.session import Session
@@ -62,7 +62,7 @@ class TrainingView(ChoiceView):
     def versions(self, row: int) -> tuple[str, Stretch, int, Rows]:
         item, study = self.items[row], self.session.study
         track, pair = exercise_scores.track_of(study), exercise_scores.pair_of(study)
-        lanes = [(coder.name, version(study, track, coder, item.au)) for coder in pair]
+        lanes = [(coder.name, coder_version(study, track, coder, item.au)) for coder in pair]
         return track.uuid, item.stretch, item.au, lanes
 
     def settle(self, row: int, choice: int | State) -> None:
