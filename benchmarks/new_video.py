@@ -6,6 +6,8 @@ from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from benchmarks.memory import FPS, repeated
 from benchmarks.projects import as_the_app, opened, wait
 from benchmarks.responsiveness import playing
@@ -43,7 +45,7 @@ def _dropped(project: Path, clip: Path) -> Iterator[str]:
             spent, frame = time.perf_counter() - start, session.playback.frame
             if not first and session.visibility.suggestions.events:
                 first.append(spent)
-            if first and frame >= analysed():
+            if first and np.isnan(session.visibility.suggestions.probability[12][frame]):
                 behind.add(frame)
             return spent > _PLAYED_SECONDS
 
@@ -52,6 +54,6 @@ def _dropped(project: Path, clip: Path) -> Iterator[str]:
         yield f"  open after {added:.1f} s, first suggestions after {min(first, default=inf):.1f} s"
         yield f"  {shown}"
         yield (
-            f"  playback then overtook analysis on {len(behind)} frames; at the end it was on frame"
-            f" {session.playback.frame}, and {analysed():.0f} were analysed"
+            f"  then {len(behind)} frames were played before their suggestions; playback ended on"
+            f" frame {session.playback.frame}, and {analysed():.0f} were analysed"
         )

@@ -39,6 +39,9 @@ class SquareModels:
         self.finder = self.encoder = self
         self.batches = []
 
+    def fetch_encoder(self):
+        pass
+
     def find(self, image, near=None, *, quick=False):
         stats = cv2.connectedComponentsWithStats((image[..., 2] == 255).astype(np.uint8))[2][1:]
         boxes = np.array([(x + w / 2, y + h / 2, h) for x, y, w, h, _ in stats]).reshape(-1, 3)

@@ -22,9 +22,10 @@ from faceau_gui.study.faces.blocks import BLOCK_FRAMES
 from faceau_gui.study.faces.boxes import COLUMNS, Rows, joined
 from faceau_gui.study.faces.notes import Note, finder_name, labelled, notes_of, skips_of
 from faceau_gui.study.faces.tracked import SavedBoxes
-from faceau_gui.study.faces.wanted import ALL, skipped_frames
+from faceau_gui.study.faces.wanted import ALL, skipped_frames, skips_from
 
 _REVERSING_BYTES = 200e6
+_OPENING_FRAMES = 120
 
 SaveBoxes = Callable[[str, int, str, Rows], None]
 """Takes (track, first frame, finder, boxes), as `TrackedFaces.save_boxes` does."""
@@ -36,6 +37,7 @@ class BoxPass:
 
     `reader` goes through the frames, and `spare_reader` goes back for single ones.
     `may_skip` is as in `TrackedFaces`. To the tracker, skipped frames are a gap with no pictures.
+    `opened` is offered the first block once its opening is tracked, with the rest of it skipped.
     """
 
     track: str
@@ -49,7 +51,8 @@ class BoxPass:
     report: Callable[[], None]
     early: EarlyEmbedding
     waiting: WaitingRows
-    may_skip: Sequence[int] = ()
+    may_skip: Sequence[int]
+    opened: Callable[[FaceBlock, Rows], None]
 
     def __post_init__(self) -> None:
         self._memory = Memory(self.search, self._picture)
@@ -85,13 +88,33 @@ class BoxPass:
                 self._save(first, self._redrawn(first, self._track(images, earlier, frames)))
             else:
                 self.early.continue_at(first, self._rows(range(0, first, BLOCK_FRAMES)[-1:]))
-                self._save(first, self._track(images, earlier, frames, watch=self.early.add))
+                self._save(first, self._track(images, earlier, frames, watch=self._watcher(first)))
 
     def note(self, first: int, notes: set[Note]) -> None:
         """Save what analysis found out about a current block."""
         block, rows = self.blocks[first]
         if notes != notes_of(block):
             self._store(first, labelled(finder_name(block), notes, skips_of(block)), rows)
+
+    def _watcher(self, first: int) -> tracking.Watch:
+        """For a block that is tracked for the first time."""
+        if first or self._skips(first) or self.media.frame_count < BLOCK_FRAMES:
+            return self.early.add
+        rows, frames = np.full((BLOCK_FRAMES, COLUMNS), np.nan, np.float32), count()
+
+        def watch(image: Image | None, row: Rows) -> None:
+            self.early.add(image, row)
+            rows[frame := next(frames)] = row[:COLUMNS]
+            if frame + 1 == _OPENING_FRAMES:
+                finder = labelled(*self._tools(), skips_from(_OPENING_FRAMES))
+                block = FaceBlock.of(self.track, first, finder, rows, self.anchors.stamp(first))
+                self.opened(block, rows.copy())
+
+        return watch
+
+    def _tools(self) -> tuple[str, set[Note]]:
+        finder = self.search.finder.name if self.search.finder else "none (cropped)"
+        return finder, set() if self.search.landmarker else {Note.NO_MODEL}
 
     def _seen_later(self, first: int) -> tuple[Rows, range] | None:
         """A past for skipped frames, so that they follow the same person as later ones."""
@@ -143,8 +166,7 @@ class BoxPass:
         return rows
 
     def _save(self, first: int, measured: Rows) -> None:
-        finder = self.search.finder.name if self.search.finder else "none (cropped)"
-        skips, notes = self._skips(first), set() if self.search.landmarker else {Note.NO_MODEL}
+        (finder, notes), skips = self._tools(), self._skips(first)
         measured[skipped_frames([skips])[: len(measured)]] = np.nan
         rows = measured[:, :COLUMNS].copy()
         if first in self.blocks and box_rows.alike(rows, self.blocks[first][1]):

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 
 import cv2
 import numpy as np
@@ -19,7 +20,7 @@ Crops = NDArray[np.uint8]
 class Batch:
     """Faces that the pool will encode, unless their features are wanted before it gets to them."""
 
-    def __init__(self, pool: ThreadPoolExecutor, encoder: Encoder, crops: Crops) -> None:
+    def __init__(self, pool: ThreadPoolExecutor, encoder: Future[Encoder], crops: Crops) -> None:
         self._encoder, self._waiting = encoder, [crops]
         self._grids: NDArray[np.float32] | None = None
         self._future = pool.submit(self._encode)
@@ -30,7 +31,7 @@ class Batch:
         return self._grids
 
     def _encode(self) -> NDArray[np.float32]:
-        return self._encoder.encode(self._waiting.pop())
+        return self._encoder.result().encode(self._waiting.pop())
 
 
 Embed = Callable[[Crops], list[Batch]]
@@ -39,16 +40,20 @@ Embed = Callable[[Crops], list[Batch]]
 
 @contextmanager
 def encoding(models: Pretrained) -> Iterator[Embed]:
-    """One core is left to the thread that tracks."""
+    """One core is left to the thread that tracks, which goes on while the encoder loads."""
     allowed = os.environ.get("OMP_NUM_THREADS", "")
     threads = (allowed.isdecimal() and int(allowed)) or max(1, (os.cpu_count() or 1) - 1)
     pool = ThreadPoolExecutor(threads, "encoder")
 
+    @cache
+    def loading() -> Future[Encoder]:
+        models.fetch_encoder()  # in this thread, where Ctrl+C can stop a download
+        return pool.submit(lambda: models.encoder)
+
     def embed(crops: Crops) -> list[Batch]:
-        size = models.encoder.batch
-        return [
-            Batch(pool, models.encoder, crops[n : n + size]) for n in range(0, len(crops), size)
-        ]
+        encoder = loading()
+        size = encoder.result().batch if encoder.done() else 1
+        return [Batch(pool, encoder, crops[n : n + size]) for n in range(0, len(crops), size)]
 
     # The idle threads of BLAS and OpenCV would spin between small calls, on the encoder's cores.
     opencv_threads = cv2.getNumThreads()

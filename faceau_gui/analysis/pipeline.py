@@ -16,14 +16,15 @@ from faceau_gui.analysis.evidence import block_evidence
 from faceau_gui.analysis.faces.measured import WaitingRows
 from faceau_gui.analysis.faces.search import FaceSearch
 from faceau_gui.analysis.pretrained import Pretrained
+from faceau_gui.analysis.previews import Previews
 from faceau_gui.learning.encoders.table import ENCODERS
 from faceau_gui.learning.landmarks.mesh import Landmarks
 from faceau_gui.media.crops import Boxes
 from faceau_gui.media.index import MediaIndex
 from faceau_gui.media.reader import open_reader
 from faceau_gui.progress import Progress, silent
-from faceau_gui.store.records import Media, Track
-from faceau_gui.study.faces.anchors import Anchors
+from faceau_gui.store.records import FaceBlock, Media, Track
+from faceau_gui.study.faces.anchors import Anchors, stamped
 from faceau_gui.study.faces.blocks import BLOCK_FRAMES, Cache, FeatureBlock
 from faceau_gui.study.faces.boxes import OTHER, Rows, crop_boxes
 from faceau_gui.study.faces.notes import Note, notes_of, skips_of
@@ -61,28 +62,19 @@ def analyse(
     progress: Progress = silent,
     block_done: Callable[[], None] = lambda: None,
     *,
-    preview: bool = False,
+    preview: Callable[[], bool] = lambda: False,
 ) -> None:
     """Do what is still missing. Tracking runs one block ahead, as smoothing looks ahead.
 
-    With `preview`, most of the first block that has a face is written before the next is tracked.
-    The file is named after the boxes so far, so the next block's boxes supersede it.
+    While a `preview` is wanted, the opening and the first blocks do not wait for that.
     """
     total, saved = job.media.frame_count, dict(job.boxes)
     done, signal = 0, ENCODERS[job.cache.encoder]
-    unsaved: list[tuple[Any, ...]] = []
-    previewing, previewed = False, None
+    previews = Previews(save_boxes, preview)
 
     def report(share: float = 0.0) -> None:
         frames = done + share * min(BLOCK_FRAMES, total - done)
         progress(f"Analysing {job.media.name}", int(frames), total)
-
-    def save(*block: Any) -> None:
-        """Boxes wait while they would take a preview away before its successor is written."""
-        if previewing:
-            unsaved.append(block)
-        else:
-            save_boxes(*block)
 
     def write(block: BlockEmbedding, file: FeatureBlock) -> None:
         block.write(file, signal.shape, report)
@@ -121,6 +113,18 @@ def analyse(
             boxes.note(first, _notes(saved[first][1], block.landmarks))
             write(block, target(number))
 
+    def show(number: int, file: FeatureBlock, *boxes: Any) -> None:
+        if file.has_faces and previews.wanted() and (begun := early.begun(file.first)):
+            write(begun, file)
+            if boxes:
+                previews.save_boxes(*boxes)
+            previews.show(number)
+            block_done()
+
+    def show_opening(block: FaceBlock, rows: Rows) -> None:
+        file = job.cache.feature_block(job.track, [block], 0)
+        show(0, file, job.track, 0, block.finder, stamped(rows, block.stamp))
+
     search = FaceSearch(None if job.media.cropped else models.finder, models.landmarker)
     waiting = WaitingRows(job.cache.folder_of(job.track), "mesh" if search.landmarker else "flow")
     firsts = range(0, total, BLOCK_FRAMES)
@@ -139,37 +143,32 @@ def analyse(
             search,
             ahead,
             behind,
-            save,
+            previews.save_boxes,
             report,
             early,
             waiting,
             job.may_skip,
+            show_opening,
         )
         for number, done in enumerate(firsts):
             boxes.update(done)
             for following in firsts[number + 1 : number + 2]:
-                if preview and saved[done][0].faces:
-                    preview = False
-                    if following not in saved and (begun := early.begun(done)):
-                        write(begun, target(number))
-                        previewing, previewed = True, number
-                        block_done()
+                if following not in saved:
+                    show(number, target(number))
                 boxes.update(following)
             guess = early.take(done)
             improvable = search.landmarker and Note.NO_MODEL in notes_of(saved[done][0])
-            if previewing or improvable or not target(number).path.exists():
+            if previews.showing or improvable or not target(number).path.exists():
                 make(number, guess)
-                previewing = False
-                while unsaved:
-                    save_boxes(*unsaved.pop(0))
+                previews.release()
                 if skips_of(saved[done][0]) != ALL:
                     block_done()
             waiting.delete(done)
-            if number != previewed:  # a fit may be reading the preview
+            if number not in previews.blocks:  # a fit may be reading the preview
                 delete_superseded(target(number))
             report(1.0)
-    if previewed is not None:
-        delete_superseded(target(previewed))
+    for number in previews.blocks:
+        delete_superseded(target(number))
     job.cache.forget_old_recipes(job.track)
 
 

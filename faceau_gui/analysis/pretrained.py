@@ -131,14 +131,17 @@ class Pretrained:
 
     @cached_property
     def encoder(self) -> Encoder:
-        folder = self._encoder_folder() if self._signal.files else Path()
+        folder = self.fetch_encoder()
         self._progress("Loading the feature model", 0, 0)
         try:
             return self._signal.load(folder, self._device)
         except FaceauError as error:
             raise ModelUnavailable(str(error)) from error
 
-    def _encoder_folder(self) -> Path:
+    def fetch_encoder(self) -> Path:
+        """The folder of its files, which are downloaded if need be."""
+        if not self._encoder_files:
+            return Path()
         if weights := self._encoder_files[-1].here(self._folder):
             return weights.parent
         try:

@@ -123,7 +123,10 @@ class Analyser(QObject):
             if self._make_way:
                 raise Cancelled
 
-        self._progress, is_open = progress, job.track == self._first
+        def is_open() -> bool:
+            return job.track == self._first
+
+        self._progress = progress
         analyse(job, models, save_boxes, progress, block_done, preview=is_open)
 
     def _save_boxes(self, track: str, block: tuple[Any, ...]) -> None:

@@ -33,7 +33,9 @@ def study(tmp_path):
 
 
 def run(study, track, mesh=True, **options):
-    models = SimpleNamespace(**real_search(mesh)._asdict(), encoder=SquareModels())
+    models = SimpleNamespace(
+        **real_search(mesh)._asdict(), encoder=SquareModels(), fetch_encoder=list
+    )
     analyse(AnalysisJob.of(study, track), models, study.faces.save_boxes, **options)
     assert study.faces.is_analysed(track)
     return study.faces.feature_blocks(track.uuid)[0]

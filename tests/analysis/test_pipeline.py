@@ -162,7 +162,7 @@ def test_a_frame_alone_and_in_a_batch_agree(practice):
     assert errors[0] < 0.1 * np.linalg.norm(alone)
 
 
-@pytest.mark.parametrize("stopped", [False, True])
+@pytest.mark.parametrize("stopped", [0, 1, 2])
 def test_a_preview_comes_early_stays_until_its_successor_and_changes_nothing(
     study, tmp_path, stopped
 ):
@@ -177,13 +177,14 @@ def test_a_preview_comes_early_stays_until_its_successor_and_changes_nothing(
     def block_done():
         (has_face,) = read_block(study.faces.feature_blocks(track.uuid)[0], "has_face")
         shown.append((study.faces.frames_tracked(track), has_face.sum()))
-        if stopped:
+        if len(shown) == stopped:
             raise Cancelled
 
     job = AnalysisJob.of(study, track)
     with suppress(Cancelled), patch("faceau_gui.analysis.embedding.CROP_SIZE", THUMBNAIL_SIZE):
-        analyse(job, SquareModels(), save_boxes, silent, block_done, preview=True)
-    assert shown[0] == (256, 216) and study.faces.is_analysed(track) != stopped
+        analyse(job, SquareModels(), save_boxes, silent, block_done, preview=lambda: True)
+    assert shown[:2] == [(256, 96), (256, 216)][: stopped or 2]
+    assert study.faces.is_analysed(track) != bool(stopped)
     if stopped:
         analysed(study, track)
     assert len(list(study.faces.cache.folder_of(track.uuid).glob("*.npz"))) == 2

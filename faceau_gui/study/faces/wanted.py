@@ -41,6 +41,11 @@ def block_skips(media: Media, needed: Sequence[Stretch], frames: Iterable[int]) 
     return np.packbits(skipped, bitorder="little").view("<u4").tolist()
 
 
+def skips_from(offset: int) -> int:
+    """Those of a block that is skipped from this frame on."""
+    return ALL << offset // _FRAMES_PER_BIT & ALL
+
+
 def skipped_frames(skips: Sequence[int]) -> NDArray[np.bool_]:
     """For every frame of these whole blocks."""
     bits = np.unpackbits(np.array(skips, "<u4").view(np.uint8), bitorder="little")

@@ -160,11 +160,13 @@ class VideoView(QWidget):
         frame = self._session.playback.frame
         lost = face is None and frame < self._faces.tracked
         skipped = lost and any(first <= frame <= last for first, last in self._faces.skipped)
+        trials = self._faces.keeps_to_trials
+        unanalysed = "Outside the trials: not analysed" if trials else "Not analysed yet"
         notes = (
             self.picker.prompt,
             self.look.neutral and f"Neutral face (frame {self._faces.neutral_frame})",
             self.look.difference and "Difference from neutral",
-            lost and ("Outside the trials: not analysed" if skipped else "No face found"),
+            lost and (unanalysed if skipped else "No face found"),
             self.look.landmarks
             and not lost
             and self.landmarks.are_missing(frame)

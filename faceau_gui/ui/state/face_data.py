@@ -34,7 +34,8 @@ class FaceData(QObject):
         self._session = session
         self.boxes: NDArray[np.float32] = np.zeros((0, 3), np.float32)
         self.tracked = self.analysed = 0
-        self.skipped: list[Stretch] = []  # not analysed, as they lie outside the trials
+        self.skipped: list[Stretch] = []  # tracked, but not looked at
+        self.keeps_to_trials = False
         self.movement: Curve | None = None
         self.extra_curve: tuple[str, Curve] | None = None
         self.neutral_frame: int | None = None
@@ -139,6 +140,7 @@ class FaceData(QObject):
             session.jobs.previews.cancel(key)
         self.tracked = session.study.faces.frames_tracked(track) if track else 0
         self.skipped = session.study.faces.skipped(track) if track else []
+        self.keeps_to_trials = bool(track and session.study.faces.may_skip(track.uuid))
         self.analysed = session.study.faces.frames_analysed(track) if track else 0
         if track:
             read = boxes_job(session.study, track)

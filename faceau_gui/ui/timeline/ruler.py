@@ -141,7 +141,8 @@ class Ruler(Scrubber):
         for first, last in self._skipped:
             lost[first : last + 1] = False
         gaps = [(gap, "No face", WARNING) for gap in runs(lost)]
-        gaps += [(gap, "Outside the trials", grey) for gap in self._skipped]
+        if faces.keeps_to_trials:
+            gaps += [(gap, "Outside the trials", grey) for gap in self._skipped]
         if faces.analysed < self.viewport.frames:
             waiting = faces.analysed, self.viewport.frames - 1
             gaps.append((waiting, "Not analysed yet", grey))
