@@ -4,6 +4,8 @@ A lane is the spans of one coder, track and AU, sorted by first frame. A frame i
 unknown. Spans of a lane never overlap, except a left event with a right one.
 """
 
+import os
+import random
 import uuid
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -45,8 +47,14 @@ def least_independent(*origins: Origin) -> Origin:
     return min(origins, key=list(Origin).index)
 
 
+# uuid4 asks the system each time, and a thread that does so in a loop starves the window's.
+_IDENTITIES = random.Random()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_IDENTITIES.seed)
+
+
 def new_uuid() -> str:
-    return uuid.uuid4().hex
+    return uuid.UUID(int=_IDENTITIES.getrandbits(128), version=4).hex
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,10 @@
 """The span algebra against a model that knows only frames."""
 
+import os
+import subprocess
+import sys
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -81,3 +86,13 @@ def test_a_new_span_joins_its_neighbour_but_split_events_stay_apart():
 def test_added_frames_take_the_nearest_intensity():
     assert span(2, 3, intensity="AC").resized(0, 5).intensity == "AAACCC"
     assert joined(span(0, 1, intensity="B"), span(3, 4)).intensity == "BBB--"
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows does not fork")
+def test_identities_differ_between_runs_and_forks_whatever_a_script_has_seeded():
+    program = (
+        "import os, random; random.seed(0); from faceau_gui.facs.spans import new_uuid;"
+        " random.seed(0); os.fork(); os.write(1, new_uuid().encode() + b' ')"
+    )
+    runs = (subprocess.check_output([sys.executable, "-c", program]) for _ in range(2))
+    assert len({identity for run in runs for identity in run.split()}) == 4
