@@ -15,11 +15,11 @@ from faceau_gui.ui.actions.action_set import ActionSet
 from faceau_gui.ui.actions.commands import menu_bar
 from faceau_gui.ui.actions.file_actions import FileActions
 from faceau_gui.ui.actions.keyboards import run_stray_key
+from faceau_gui.ui.app.preloading import Preloader
 from faceau_gui.ui.app.room import Room
 from faceau_gui.ui.app.safekeeping import Safekeeping
 from faceau_gui.ui.app.status import Banner, StatusBar
 from faceau_gui.ui.app.tour import Tour
-from faceau_gui.ui.charts.loading import ChartLoader
 from faceau_gui.ui.coding.assistant import Assistant
 from faceau_gui.ui.coding.bar import CodingBar
 from faceau_gui.ui.coding.editor import Editor
@@ -89,7 +89,7 @@ class MainWindow(QMainWindow):
         self._dock("Panels", self.panels, Area.RightDockWidgetArea)
         self._dock("Timeline", self.bar.above(self.timeline), Area.BottomDockWidgetArea)
         Room(self, self.player.splitter, self.docks["Media"])
-        ChartLoader(session.jobs)
+        Preloader(session.jobs)
         for signal in (
             session.playback.changed,
             session.jobs.analyser.changed,

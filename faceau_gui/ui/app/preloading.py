@@ -1,4 +1,4 @@
-"""Imports pyqtgraph ahead of the first chart, which would otherwise pause the window."""
+"""Imports the side windows and pyqtgraph ahead of their first use, which would pause the window."""
 
 from importlib import import_module
 
@@ -9,10 +9,11 @@ from faceau_gui.imports import ONE_IMPORT_AT_A_TIME
 from faceau_gui.progress import Progress
 from faceau_gui.ui.state.jobs import Jobs
 
+_WINDOWS = ("explore", "results", "lab", "model")
 _LATEST_MS = 8000  # the first suggestions come first, unless they take longer
 
 
-class ChartLoader(QTimer):
+class Preloader(QTimer):
     """pyqtgraph asks for every Qt class, and PySide builds each when it is first asked for.
 
     No thread may meet a class half built, so the window's own builds them, one to a turn.
@@ -36,9 +37,10 @@ class ChartLoader(QTimer):
             self.start(0)
         else:
             self.stop()
-            self._jobs.plotter.submit("pyqtgraph", _import)
+            self._jobs.plotter.submit("preload", _import)
 
 
 def _import(_: Progress) -> None:
-    with ONE_IMPORT_AT_A_TIME:
-        import_module("pyqtgraph")
+    for name in _WINDOWS:
+        with ONE_IMPORT_AT_A_TIME:
+            import_module(f"faceau_gui.ui.windows.{name}.window")
