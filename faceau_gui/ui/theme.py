@@ -1,5 +1,7 @@
 """Colours and icons. The ground is a neutral grey, so that it does not tint the face."""
 
+from functools import cache
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
@@ -47,6 +49,8 @@ def apply_theme(dark: bool | None) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, role, faded(palette.color(role), 0.4))
     if QApplication.style().name() != "fusion":
         QApplication.setStyle("Fusion")
+    colour.cache_clear()
+    au_colour.cache_clear()
     QApplication.setPalette(palette)
     if dark:  # Fusion derives a tick box's outline from the window's colour, which would hide it
         palette.setColor(Role.Window, palette.color(Role.PlaceholderText))
@@ -54,7 +58,9 @@ def apply_theme(dark: bool | None) -> None:
             QApplication.setPalette(palette, kind)  # type: ignore[arg-type]  # the stub says bytes
 
 
+@cache
 def colour(role: QPalette.ColorRole) -> QColor:
+    """Shared, like `au_colour`, so never change it."""
     return QApplication.palette().color(role)
 
 
@@ -66,6 +72,7 @@ def faded(base: QColor, opacity: float) -> QColor:
     return QColor(base.red(), base.green(), base.blue(), round(255 * opacity))
 
 
+@cache
 def au_colour(au: int) -> QColor:
     """The same in every project. Golden-angle steps keep the rarer codes' hues apart."""
     hue = _HUES.get(au, au * 137.508 % 360)

@@ -91,3 +91,17 @@ def test_a_large_edit_still_warns_of_its_conflicts(coder):
         edited[lane] = [lane.span((n, n), State.PRESENT, Origin.BLIND) for n in frames]
     save_lanes("Code many", edited)
     coder.wait(lambda: "AU26 and AU27 exclude each other" in coder.window.banner.text.text())
+
+
+@pytest.mark.slow
+def test_lanes_are_drawn_as_they_scroll_into_view(coder):
+    lanes = coder.window.timeline.lanes
+    area = lanes.parent().parent().parent()
+    lanes.redraw()
+    lanes.repaint()
+    assert lanes.drawn.bottom() < lanes.rows.all[-1].top
+    area.verticalScrollBar().setValue(area.verticalScrollBar().maximum())
+    scrolled = area.grab().toImage()
+    lanes.redraw()
+    lanes.grab()
+    assert lanes.drawn == lanes.rect() and area.grab().toImage() == scrolled

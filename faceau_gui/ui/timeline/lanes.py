@@ -4,6 +4,7 @@ from collections import defaultdict
 from itertools import zip_longest
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
@@ -45,6 +46,7 @@ class Lanes(Strip):
         self._drag: Drag[Span | Suggestion] | None = None
         self.rows = Rows(session, assistant, self)
         self._coverage: dict[int, tuple[object, float]] = {}  # with what it was worked out from
+        self._work: tuple[object, NDArray[np.bool_] | slice] = None, slice(None)  # likewise
         self._read = ReadLanes()
         self.curves = True
         for signal in (viewport.changed, assistant.changed, session.position.au_changed):
@@ -70,12 +72,14 @@ class Lanes(Strip):
         """The share of this track's frames, or of its trials', on which the AU is coded."""
         if self.position.track is None:
             return 0.0
-        lane, frames = self.position.lane(au), self.viewport.frames
-        trials = self.position.trials if keeps_to_trials(lane.study) else []
-        if self._coverage.get(au, (None,))[0] != (key := (lane.spans, trials, frames)):
-            coded = covered(lane.spans, frames)
-            work = coded[covered(trials, frames)] if trials else coded
-            self._coverage[au] = key, np.count_nonzero(work) / len(work)
+        spans, frames = self.position.lane(au).spans, self.viewport.frames
+        trials = self.position.trials if keeps_to_trials(self.position.study) else []
+        if self._work[0] != (trials, frames):
+            self._work = (trials, frames), covered(trials, frames) if trials else slice(None)
+            self._coverage.clear()
+        if self._coverage.get(au, (None,))[0] != spans:
+            coded = covered(spans, frames)[self._work[1]]
+            self._coverage[au] = spans, np.count_nonzero(coded) / len(coded)
         return self._coverage[au][1]
 
     def draw_header(self, painter: QPainter) -> None:
@@ -83,6 +87,8 @@ class Lanes(Strip):
         analysing = analyser.paused or analyser.current is not None
         names = {entry.au: entry.name for entry in self.position.study.scheme}
         for row, below in zip_longest(self.rows.all, self.rows.all[1:]):
+            if not self._is_drawn(row):
+                continue
             au, top = row.au, row.top
             if not (below and below.partner):
                 headers.draw_rule(painter, row.bottom)
@@ -101,7 +107,7 @@ class Lanes(Strip):
 
     def draw_frames(self, painter: QPainter, scale: Scale) -> None:
         audits = audits_on(self._session.study, self.position.track)
-        for row in self.rows.all:
+        for row in filter(self._is_drawn, self.rows.all):
             au, top, lane = row.au, row.top, self.position.lane(row.au)
             if row.partner:
                 events, tint = self._partner_events(row), faded(au_colour(au), 0.6)
@@ -125,7 +131,7 @@ class Lanes(Strip):
         for span in self._visibility.others():
             others[span.coder, span.au].append(span)
         coders = sorted({coder for coder, _ in others})
-        shown = {row.au for row in self.rows.all}
+        shown = {row.au for row in self.rows.all if self._is_drawn(row)}
         for (coder, au), events in others.items():
             if au in shown:
                 marks.draw_others_events(
@@ -195,6 +201,9 @@ class Lanes(Strip):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if item := self._item_at(event.position())[0]:
             self.position.loop((item.first, item.last))
+
+    def _is_drawn(self, row: Row) -> bool:
+        return row.bottom > self.drawn.top() and row.top <= self.drawn.bottom()
 
     def _drop_target(self) -> None:
         """A key pressed during a drag may have changed or removed what is being dragged."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QByteArray, QDataStream, QEvent, QRectF, Qt
+from PySide6.QtCore import QByteArray, QDataStream, QEvent, QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QPixmap, QWheelEvent
 
 from faceau_gui.facs.spans import gaps
@@ -28,6 +28,7 @@ class Strip(Tipped):
         super().__init__(mouseTracking=True, focusPolicy=Qt.FocusPolicy.ClickFocus)
         self.position, self.selection, self.viewport = position, selection, viewport
         self._cache: QPixmap | None = None
+        self.drawn = QRect()  # the part of the cache that is needed; the rest may be left out
         position.track_opened.connect(self.redraw)
         position.media_changed.connect(self.redraw)
         position.playback.sought.connect(self.update)
@@ -59,7 +60,10 @@ class Strip(Tipped):
     def paintEvent(self, event: QPaintEvent) -> None:
         ratio, scale = self.devicePixelRatioF(), self.scale
         body = QRectF(HEADER, 0, self.width() - HEADER, self.height())
+        if not self.drawn.contains(event.rect()):
+            self._cache = None
         if self._cache is None or self._cache.size() != self.size() * ratio:
+            self.drawn = self.visibleRegion().boundingRect().united(event.rect())
             self._cache = QPixmap(self.size() * ratio)
             self._cache.setDevicePixelRatio(ratio)
             self._cache.fill(colour(Role.Window))
