@@ -13,8 +13,8 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
-from safetensors.numpy import load_file
+from onnx import NodeProto, TensorProto, helper
+from safetensors import safe_open
 
 from faceau_gui.learning.encoders.recipe import (
     EPSILON,
@@ -48,7 +48,13 @@ class Int8Network:
     def __init__(self, folder: Path) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 3
-        model = _Graph(load_file(folder / "model.safetensors")).model()
+        # Weights are read one by one and kept out of the graph's text, as each long step here
+        # holds the interpreter, and so the window.
+        with safe_open(folder / "model.safetensors", "numpy") as file:
+            graph = _Graph({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+        model = graph.model()
+        values = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, graph.constants.values()))
+        options.add_external_initializers(list(graph.constants), values)
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
     def __call__(self, pixels: Array) -> Array:
@@ -63,7 +69,7 @@ class _Graph:
     def __init__(self, weights: dict[str, Array]) -> None:
         self._weights = weights
         self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
+        self.constants: dict[str, NDArray[Any]] = {}
         rotation = orthogonal(WIDTH, seed=0)
         self._basis = rotation - rotation.mean(0)
 
@@ -79,7 +85,7 @@ class _Graph:
             "dinov2",
             [helper.make_tensor_value_info("patches", TensorProto.FLOAT, shape)],
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
-            self._constants,
+            [_external(*pair) for pair in self.constants.items()],
         )
         versions = [helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, ir_version=8, opset_imports=versions).SerializeToString()
@@ -143,5 +149,16 @@ class _Graph:
         return output
 
     def _constant(self, values: NDArray[Any]) -> str:
-        self._constants.append(numpy_helper.from_array(values, f"constant{len(self._constants)}"))
-        return self._constants[-1].name
+        self.constants[name := f"constant{len(self.constants)}"] = np.ascontiguousarray(values)
+        return name
+
+
+def _external(name: str, values: NDArray[Any]) -> TensorProto:
+    """A constant that the session's options give. Its location is required, but never opened."""
+    return TensorProto(
+        name=name,
+        dims=values.shape,
+        data_type=helper.np_dtype_to_tensor_dtype(values.dtype),
+        data_location=TensorProto.EXTERNAL,
+        external_data=[{"key": "location", "value": name}],
+    )
