@@ -21,7 +21,7 @@ from benchmarks.large_study import simulate
 from faceau_gui.study.media.adding import AddOptions, add_sources, inspect_sources
 from faceau_gui.study.project import Study
 from faceau_gui.ui.app.collector import Collector
-from faceau_gui.ui.app.launch import share_the_processor
+from faceau_gui.ui.app.launch import import_without_features, share_the_processor
 from faceau_gui.ui.app.window import MainWindow
 from faceau_gui.ui.theme import apply_theme
 from tests.studies import new_study
@@ -70,6 +70,7 @@ def as_the_app(work: Callable[..., Iterable[Line]], *arguments: object) -> list[
 
 def _listed(work: Callable[..., Iterable[Line]], *arguments: object) -> list[Line]:
     gc.disable()
+    import_without_features()
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # of what offscreen lacks
     Collector(QApplication([]))

@@ -34,10 +34,15 @@ def notes_of(block: FaceBlock) -> set[Note]:
     return {note for note in Note if note in block.finder.split(_SEPARATOR)[1:]}
 
 
+def is_noted(blocks: Iterable[FaceBlock], note: Note) -> bool:
+    alike = {block.finder: block for block in blocks}
+    return any(note in notes_of(block) for block in alike.values())
+
+
 def shortfall(blocks: Sequence[FaceBlock]) -> str:
     """A sentence on what the analysis of these blocks worked without, or nothing."""
     without = []
-    if any(Note.NO_MODEL in notes_of(block) for block in blocks):
+    if is_noted(blocks, Note.NO_MODEL):
         without.append("the landmark model (no head pose or gaze, and weaker suggestions)")
     unmeshed = sum(block.faces for block in blocks if Note.FEW_LANDMARKS in notes_of(block))
     if 2 * unmeshed > sum(block.faces for block in blocks):

@@ -1,6 +1,7 @@
 """The `faceau-gui` command."""
 
 import argparse
+import builtins
 import gc
 import os
 import signal
@@ -44,6 +45,7 @@ def main() -> None:
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
+    import_without_features()
     from faceau_gui.ui import preferences
     from faceau_gui.ui.app.application import Application
     from faceau_gui.ui.app.collector import Collector
@@ -53,8 +55,7 @@ def main() -> None:
     qt.setApplicationName("faceau")
     apply_theme(preferences.recall("dark"))
     qt.setWindowIcon(QIcon(str(resource("icon.svg"))))
-    collector, application = Collector(qt), Application()
-    application.project_closed.connect(collector.thaw)
+    application = Application()
     log.addHandler(application.warnings)
 
     def report(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
@@ -64,6 +65,8 @@ def main() -> None:
     threading.excepthook = lambda failure: explained(failure.exc_value or RuntimeError())
     signal.signal(signal.SIGINT, lambda *_: qt.closeAllWindows())
     application.start(arguments.paths, arguments.demo)
+    collector = Collector(qt)
+    application.project_closed.connect(collector.thaw)
     status = qt.exec()
     collector.stop()
     sys.exit(status)
@@ -75,3 +78,11 @@ def share_the_processor() -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     # Each Qt call gives up the interpreter, and waits this long for a busy worker to hand it back.
     sys.setswitchinterval(0.0005)
+
+
+def import_without_features() -> None:
+    """PySide reads the source of every module imported after it, for `__feature__`s we do not use.
+
+    Call it once PySide is imported.
+    """
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)

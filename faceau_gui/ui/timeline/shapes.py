@@ -3,6 +3,8 @@
 A Qt object for each is slow, and every call to Qt waits its turn with any busy worker.
 """
 
+from typing import cast
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QRectF, Qt
@@ -34,4 +36,4 @@ def _draw(
     if len(rows):
         painter.setPen(pen)
         painter.setBrush(brush)
-        painter.drawRects(wrapInstance(rows.ctypes.data, QRectF), len(rows))
+        painter.drawRects(cast(QRectF, wrapInstance(rows.ctypes.data, QRectF)), len(rows))

@@ -197,8 +197,9 @@ class _Legend(QWidget):
         with QPainter(self) as painter:
             painter.setFont(smaller(self.font(), 0.85))
             for index, (name, draw) in enumerate(samples):
-                area = QRectF(1 + 86 * (index % 3), 2 + 14 * (index // 3), 16, 10)
-                marks.draw_unknown(painter, boxes := areas(*area.getRect()))
+                place = 1 + 86 * (index % 3), 2 + 14 * (index // 3), 16, 10
+                area, boxes = QRectF(*place), areas(*place)
+                marks.draw_unknown(painter, boxes)
                 draw(painter, boxes)
                 painter.setPen(grey)
                 painter.drawText(area.adjusted(20, -4, 80, 4), Qt.AlignmentFlag.AlignVCenter, name)
