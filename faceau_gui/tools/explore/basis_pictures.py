@@ -60,12 +60,14 @@ def basis_table(fits: Sequence[BasisImages]) -> tuple[list[str], list[list[objec
     size = range(len(fits[0].weights))
     header = ["au", "rank", "class", "separation", "brighter", "darker"]
     header += [f"{axis}{place}" for axis in ("row", "column") for place in size]
-    return header, [
+    marked = [int(bool(fit.cautions())) for fit in fits]
+    return [*header, "doubtful"], [
         [
             *("" if fit.au is None else fit.au, rank, basis.against, f"{basis.separation:.4f}"),
             *(f"{v:.5f}" for factor in fit.model.factors_ for v in factor[:, basis.column]),
+            doubtful,
         ]
-        for fit in fits
+        for fit, doubtful in zip(fits, marked, strict=True)
         for rank, basis in enumerate(fit.bases, 1)
     ]
 

@@ -14,7 +14,7 @@ from faceau_gui.study.snapshot import Snapshot
 from faceau_gui.tools.explore import basis_faces
 from faceau_gui.tools.explore.basis_activity import BasisActivity
 from faceau_gui.tools.explore.basis_images import BasisSettings, fit_basis_images
-from faceau_gui.tools.explore.basis_pictures import summary_tile
+from faceau_gui.tools.explore.basis_pictures import basis_table, summary_tile
 from faceau_gui.tools.explore.basis_sample import REST, CodedFaces
 from tests.cli.test_commands import run
 
@@ -106,6 +106,8 @@ def test_a_map_that_shows_another_action_is_never_given_as_sound(practice):
     assert share_on(UPPER_FACE, fit) > 0.7
     assert "The map of AU24 lies largely away from the mouth" in fit.cautions()[0]
     assert summary_tile(fit).title == "AU24 ?"
+    header, rows = basis_table([fit, replace(fit, region="eyes")])
+    assert (header[-1], rows[0][-1], rows[-1][-1]) == ("doubtful", 1, 0)
 
 
 def test_hidden_faces_are_left_out_unless_the_au_has_no_others(practice):
