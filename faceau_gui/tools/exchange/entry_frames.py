@@ -20,9 +20,9 @@ def on_pictures(entry: Entry, at: Placement, plan: ImportPlan) -> tuple[Entry, s
     if numbers is None or entry.frames is None:
         return entry, ""
     if numbers[0] == 0 and numbers[-1] == len(numbers) - 1:
-        plan.notes.append(f"The pictures of {name} count from 0, so frame 1 is the first of them.")
+        plan.notes.append("Where the pictures count from 0, frame 1 is the first of them.")
         return entry, ""
-    plan.notes.append(f"Frames are matched to the numbers in the names of {name}'s pictures.")
+    plan.notes.append("Frames are matched to the numbers in the pictures' names.")
     lowest, highest = int(entry.frames.onset) + 1, int(entry.frames.offset) + 1
     first, stop = bisect_left(numbers, lowest), bisect_right(numbers, highest)
     if first == stop:
