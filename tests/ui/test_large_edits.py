@@ -79,7 +79,7 @@ def test_a_blind_coder_exports_no_real_names(coder, tmp_path):
     coder.study.alter("Blind", coder.session.position.coder, blind=True)
     coder.press("Ctrl+E")
     assert "blind mode hides" in coder.said[-1]
-    with pytest.raises(FaceauError, match="file name"):
+    with pytest.raises(FaceauError, match="blind mode hides"):
         coder.window.files.export(tmp_path / "a.eaf")
 
 

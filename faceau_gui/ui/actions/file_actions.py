@@ -111,7 +111,7 @@ class FileActions:
         if what == "suggestions" and self._session.visibility.blind:
             raise NotHere("Blind mode hides the suggestions")
         study = self._session.study
-        refuse_if_blind(study, "the names that an export holds", blind_copy_too=False)
+        self._refuse_blind_export()
         if what == "final" and any(lacks_primary(study, track) for track in study.tracks):
             self.choose_primary(then=partial(self.choose_export, what))
             return
@@ -123,6 +123,9 @@ class FileActions:
             # A suffix that the user typed says more than the list of types that they left alone.
             fits = f"*{path.suffix.lower()}" in chosen[1]
             self.export(path, what, kind=kind if fits else None)
+
+    def _refuse_blind_export(self) -> None:
+        refuse_if_blind(self._session.study, "the names that an export holds", blind_copy_too=False)
 
     def choose_primary(self, then: Callable[[], None] | None = None) -> None:
         """`then` needs the final data, so the form stays until every media has a primary coder."""
@@ -139,6 +142,7 @@ class FileActions:
         from faceau_gui.tools.results.omissions import omissions
 
         session, coder = self._session, self._session.position.coder
+        self._refuse_blind_export()
         if what not in _CODES and session.jobs.analyser.pending():
             raise FaceauError(f"{what.title()} can be exported once all media has been analysed")
         is_elan = path.suffix.lower() == ".eaf"
