@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faceau_gui.facs.labels import Mask
+from faceau_gui.facs.labels import Mask, changes
 from faceau_gui.learning.features.examples import Frames, TrackData
 from faceau_gui.learning.priors.inference import Array
 
@@ -54,12 +54,13 @@ def decode(margins: Array, cost: float) -> Mask:
     above = margins >= 0
     if not cost or not above.any():
         return above
-    starts = np.r_[0, np.flatnonzero(above[1:] != above[:-1]) + 1]
-    gains = np.nan_to_num(np.add.reduceat(margins, starts), nan=-3 * cost).clip(-3 * cost, 3 * cost)
+    bounds = changes(above + np.int8(1))
+    starts = bounds[:-1]
+    gains = np.minimum(np.fmax(np.add.reduceat(margins, starts), -3 * cost), 3 * cost)
     # The lead of "on" over "off" follows d ← clip(d, ±cost) + gain. Such maps compose to one of
     # the same form, so doubling gives every step's lead with no loop over steps.
     add, low, high = gains.copy(), gains - cost, gains + cost
-    for reach in 2 ** np.arange(len(gains).bit_length()):
+    for reach in (2**power for power in range(len(gains).bit_length())):
         later = slice(reach, None)
         low[later], high[later] = (
             np.minimum(np.maximum(bound[:-reach] + add[later], low[later]), high[later])
@@ -68,16 +69,16 @@ def decode(margins: Array, cost: float) -> Mask:
         add[later] = add[later] + add[:-reach]
     lead = add.clip(low, high)
     # Going back, a step with no clear lead takes the state of the next one.
-    settled = np.flatnonzero(np.r_[np.abs(lead[:-1]) > cost, True])
-    states = np.repeat(lead[settled] > 0, np.diff(settled, prepend=-1))
-    return np.repeat(states, np.diff(starts, append=len(margins)))
+    settled = np.flatnonzero(np.append(np.abs(lead[:-1]) > cost, True))
+    ends = np.append(0, bounds[settled + 1])
+    return np.repeat(lead[settled] > 0, ends[1:] - ends[:-1])
 
 
 def stretches(mask: Mask, stills: bool) -> tuple[Frames, Frames]:
     """The first and last frames of the runs of `mask`. Every still is its own run."""
     if stills:
         return np.flatnonzero(mask), np.flatnonzero(mask)
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    edges = changes(mask)
     return edges[::2], edges[1::2] - 1
 
 

@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from faceau_gui.facs.labels import Labels
+from faceau_gui.facs.labels import Labels, changes
 from faceau_gui.learning.priors.inference import Array
 from faceau_gui.learning.signals import Measures
 
@@ -94,7 +94,7 @@ def labelled_runs(labels: Labels, stills: bool) -> tuple[Frames, Frames]:
     if stills:
         firsts = np.flatnonzero(labels)
         return firsts, np.ones_like(firsts)
-    bounds = np.flatnonzero(np.diff(labels, prepend=np.int8(0), append=np.int8(0)) != 0)
+    bounds = changes(labels)
     labelled = labels[bounds[:-1]] != 0
     return bounds[:-1][labelled], np.diff(bounds)[labelled]
 

@@ -13,7 +13,15 @@ from faceau_gui.store.project_file import ProjectFile
 from faceau_gui.store.records import Anchor, Audit, Change, FaceBlock, Media, Setting, Track, Trial
 from faceau_gui.study.faces.anchors import Anchors, stamped, unstamped
 from faceau_gui.study.faces.blocks import BLOCK_FRAMES, Cache, FeatureBlock
-from faceau_gui.study.faces.notes import Note, finder_name, labelled, notes_of, shortfall, skips_of
+from faceau_gui.study.faces.notes import (
+    Note,
+    finder_name,
+    is_noted,
+    labelled,
+    notes_of,
+    shortfall,
+    skips_of,
+)
 from faceau_gui.study.faces.turned import as_shown
 from faceau_gui.study.faces.wanted import KEEP_TO_TRIALS, block_skips, skipped_frames
 
@@ -200,7 +208,9 @@ class TrackedFaces:
             self._current = {}
 
     def _is_noted(self, track: Track, note: Note) -> bool:
-        return any(note in notes_of(block) for block in self._current_blocks(track.uuid)[0])
+        """Every track is asked on opening, and working out its current blocks takes a while."""
+        saved = self._saved[track.uuid].values()
+        return is_noted(saved, note) and is_noted(self._current_blocks(track.uuid)[0], note)
 
     def _media_of(self, track: Track) -> Media:
         return self._records[Media][track.media]
