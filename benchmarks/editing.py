@@ -19,7 +19,7 @@ from faceau_gui.suggest.features.pca import Components
 from faceau_gui.suggest.training import Trainer
 from faceau_gui.ui.app.window import MainWindow
 
-EDITS = 7
+EDITS = 15
 DERIVED = "components", "*.reduced"  # all that a fit adds to what analysis leaves
 
 

@@ -20,6 +20,7 @@ CELLS = ("", "0", "X", "1", *INTENSITIES)
 UNKNOWN, ABSENT, UNSCORABLE, PRESENT = range(4)
 
 _STATE_CELL = {State.ABSENT: ABSENT, State.UNSCORABLE: UNSCORABLE, State.PRESENT: PRESENT}
+_STATE_BIT = {state: np.array(1 << cell, np.int8) for state, cell in _STATE_CELL.items()}
 _CELL_STATE = {cell: state for state, cell in _STATE_CELL.items()}
 _GRADES = (UNGRADED + INTENSITIES).encode()
 _LEVELS = bytes.maketrans(_GRADES, bytes(range(len(_GRADES))))
@@ -97,12 +98,12 @@ def label_matrix(spans: Iterable[Span], aus: Sequence[int], frames: int) -> Labe
         seen = np.zeros(frames, np.int8)
         for span in lanes[au]:
             if span.origin is not Origin.CONSENSUS:
-                seen[span.first : span.last + 1] |= 1 << _STATE_CELL[unmasked(span).state]
+                seen[span.first : span.last + 1] |= _STATE_BIT[unmasked(span).state]
         _mask(seen, masks, au)
         if decisions := [span for span in lanes[au] if span.origin is Origin.CONSENSUS]:
             decided = np.zeros(frames, np.int8)
             for span in decisions:
-                decided[span.first : span.last + 1] = 1 << _STATE_CELL[span.state]
+                decided[span.first : span.last + 1] = _STATE_BIT[span.state]
             events = decided * (decided == 1 << PRESENT)
             _mask(events, masks_over(masks, agreed_event=True), au)
             covered = decided != 0

@@ -82,18 +82,19 @@ class TrackView:
         self._free = uncoded(spans, aus, audited).T
         if earlier is None:
             self._logits = np.array(prediction.logits.T, order="C")
-            self._probability, changed = sigmoid(self._logits), self._labels.any(0)
+            self._probability = sigmoid(self._logits)
+            changed = self._labels.any(0) & ~self._labels.all(0)
         else:
             self._logits, self._probability = earlier._logits.copy(), earlier._probability.copy()
             changed = (self._labels != earlier._labels).any(0)
-        self._condition(np.flatnonzero(changed))
+        self._condition(frames := np.flatnonzero(changed))
         self._ends: list[tuple[Frames, Frames]] = []
         suggested, events = {}, {}
         for column, au in enumerate(aus):
             suggested[au] = decoder.suggested(column, self._logits[column], fps)
             free, present = self._free[column], self._labels[column] > 0
             self._ends.append(_offered(suggested[au], free, present, fps is None))
-            events[au] = self._events(column, earlier, np.flatnonzero(changed))
+            events[au] = self._events(column, earlier, frames)
         probability = dict(zip(aus, self._probability, strict=True))
         self.result: TrackSuggestions = TrackSuggestions(probability, suggested, events)
 

@@ -41,9 +41,9 @@ class Calibration:
 
         The scores of an AU that is `started` from a suggester are calibrated to begin with.
         """
-        present, aus = labels.T > 0, labels.shape[1]
-        weight = (weights * (labels != 0)).T
-        inputs = np.stack([np.ones_like(scores.T), scores.T, messages.T], 1)
+        present, aus = np.ascontiguousarray(labels.T > 0), labels.shape[1]
+        weight = np.ascontiguousarray((weights * (labels != 0)).T, np.float32)
+        inputs = np.array([np.ones_like(scores.T), scores.T, messages.T], np.float32).swapaxes(0, 1)
         roots = np.sqrt([(labels < 0).sum(0) + 0.5, present.sum(1) + 0.5])
         expected, precision = _belief(np.where(started, 0, (roots[0] - roots[1]) / roots.sum(0)))
 

@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from scipy.linalg.lapack import sposv
 from torch import Tensor
 
 from faceau_gui.facs.labels import Labels
@@ -147,7 +148,7 @@ class AUClassifier:
         y, cost, origins = objective.y.numpy(), objective.cost.numpy(), objective.origin.numpy()
         # In numpy, which sees that XᵀX is symmetric, and has less overhead on small arrays.
         faces, ridge = features.mT.numpy(), np.eye(features.shape[1], dtype=np.float32)
-        fits = []
+        fits, hessians = [], []
         for region, target, margin, costs, origin in zip(
             self.regions, y, margins, cost[0], origins, strict=True
         ):
@@ -162,20 +163,24 @@ class AUClassifier:
                 design *= root[:, None]
                 hessian, pull = ridge + design.T @ design, origin + wanted @ design
                 pull[-1] += damping * weights[-1]
-                weights = np.linalg.solve(hessian, pull)
+                weights = _solved(hessian, pull)
                 before, inside = inside, (costs > 0) & (target * (x @ weights) < margin)
                 if (before != inside).sum() <= _SETTLED * len(rows):
                     break
             for out in (folds[rows] == (k or -1) for k in range(len(cost))):
                 part = design[out]
-                fits.append((hessian - part.T @ part, pull - wanted[out] @ part))
-        hessians, pulls = (
-            torch.from_numpy(np.stack(parts)).unflatten(0, (len(y), -1)).transpose(0, 1)
-            for parts in zip(*fits, strict=True)
-        )
-        roots = torch.linalg.cholesky(hessians)
-        whitening = torch.linalg.solve_triangular(roots[0], torch.eye(len(ridge)), upper=False)
-        return torch.cholesky_solve(pulls[..., None], roots)[..., 0], whitening.contiguous()
+                fits.append(_solved(hessian - part.T @ part, pull - wanted[out] @ part))
+            hessians.append(hessian)
+        roots = torch.linalg.cholesky(torch.from_numpy(np.stack(hessians)))
+        whitening = torch.linalg.solve_triangular(roots, torch.eye(len(ridge)), upper=False)
+        solved = torch.from_numpy(np.stack(fits)).unflatten(0, (len(y), -1)).transpose(0, 1)
+        return solved.contiguous(), whitening.contiguous()
+
+
+def _solved(hessian: Array, pull: Array) -> Array:
+    """LAPACK is called directly, as numpy and torch take three times as long on a small system."""
+    _, solution, failed = sposv(hessian.T, pull)
+    return np.linalg.solve(hessian, pull) if failed else solution  # rounding may spoil its root
 
 
 def _with_ones(features: Array) -> Tensor:
