@@ -11,6 +11,7 @@ import numpy as np
 
 from faceau_gui.analysis.cache import CacheMiss
 from faceau_gui.errors import FaceauError
+from faceau_gui.facs.labels import Labels
 from faceau_gui.imports import ONE_IMPORT_AT_A_TIME
 from faceau_gui.learning.classifiers.saved import SavedModel
 from faceau_gui.learning.features.examples import TrackData, TrackFeatures, count_runs
@@ -25,7 +26,7 @@ from faceau_gui.suggest.per_track import PerTrack, Same
 from faceau_gui.suggest.queries import Query
 from faceau_gui.suggest.suggesters.start import Start, Suggesters
 from faceau_gui.suggest.suggestions import Readiness, Suggestions
-from faceau_gui.suggest.track_codes import TrackCodes
+from faceau_gui.suggest.training_codes import TrainingCodes
 
 if TYPE_CHECKING:
     from faceau_gui.learning.classifiers.model import AUModel
@@ -44,7 +45,8 @@ class Trainer:
         self._suggesters, self._measures = Suggesters(), StudyMeasures()
         self._sharing = Lock()  # those two, with forks
         self._blocks: dict[str, Sequence[FeatureBlock]] = {}
-        self._codes: PerTrack[TrackCodes] = PerTrack()
+        self._labels: PerTrack[Labels] = PerTrack()
+        self._codes: PerTrack[TrainingCodes] = PerTrack()
         self._features: PerTrack[TrackFeatures] = PerTrack()
         self._fit: Fit | None = None
         self._last_scan = LastScan()
@@ -54,6 +56,7 @@ class Trainer:
         twin = copy(self)
         twin._bank = twin._bank and twin._bank.fork()
         twin._codes, twin._features, twin._fit = self._codes.copy(), self._features.copy(), None
+        twin._labels = self._labels.copy()
         return twin
 
     def prepare(
@@ -69,7 +72,7 @@ class Trainer:
         aus = snapshot.aus
         coded, usable = np.zeros((2, len(aus), 2), np.int64)
         with self._cached(snapshot) as cached:
-            start, codes = self._start(cached, progress), self._track_codes(cached)
+            start, codes = self._start(cached, progress), self._training_codes(cached)
             for own in codes.values():
                 coded += own.counts
             wanted = snapshot.starting_model or coded.any()
@@ -199,7 +202,7 @@ class Trainer:
 
         if self._bank is None or self._bank.encoder != cached.encoder:
             self._bank = FeatureBank(cached.encoder)
-        encoded, codes = self._bank.features(cached, progress), self._track_codes(cached)
+        encoded, codes = self._bank.features(cached, progress), self._training_codes(cached)
         items = [item for item in cached.tracks if item.track.uuid in encoded]
         with self._sharing:
             measures = self._measures.of(items, progress, start.measures)
@@ -214,8 +217,16 @@ class Trainer:
         features = self._features.update(items, parts, joined)
         return {track: codes[track].data(found) for track, found in features.items()}
 
-    def _track_codes(self, snapshot: Snapshot) -> dict[str, TrackCodes]:
+    def _training_codes(self, snapshot: Snapshot) -> dict[str, TrainingCodes]:
         aus = snapshot.aus
+        # Kept apart, as held-out tests change the audits of every track and none of its codes.
+        labels = self._labels.update(
+            snapshot.tracks,
+            lambda item: (item.spans, item.media, aus),
+            lambda item: item.labels(aus),
+        )
         return self._codes.update(
-            snapshot.tracks, lambda item: (item, aus), lambda item: TrackCodes(item, aus)
+            snapshot.tracks,
+            lambda item: (item, aus),
+            lambda item: TrainingCodes(item, aus, labels[item.track.uuid]),
         )

@@ -85,7 +85,7 @@ class Inputs:
 
         def chunks() -> Iterator[tuple[Array, Frames]]:
             for faces, frames in self.faces.chunks(track):
-                yield self._joined(faces, np.full(len(frames), track), frames), frames
+                yield self._beside(faces, self._values(track, frames)), frames
 
         features, key = self.tracks[track].features, self.faces.key(track) + self._seen.tobytes()
         return self.faces.blended(
@@ -110,11 +110,12 @@ class Inputs:
         return np.concatenate([values @ on_values.T for values in found])
 
     def _joined(self, faces: Array, tracks: Frames, frames: Frames) -> Array:
-        if not self._seen.size:
-            return faces
         values = np.empty((len(frames), self._count), np.float32)
         for track in np.unique(tracks):
             values[tracks == track] = self._values(track, frames[tracks == track])
+        return self._beside(faces, values)
+
+    def _beside(self, faces: Array, values: Array) -> Array:
         return np.concatenate([faces, values.take(self._seen, 1)], 2)
 
     def _values(self, track: int, frames: Frames | slice) -> Array:

@@ -17,8 +17,8 @@ from faceau_gui.learning.features.examples import TrackData
 from faceau_gui.progress import Progress, silent
 from faceau_gui.study.names import counted
 from faceau_gui.study.snapshot import Prior, Snapshot, TrackSnapshot
-from faceau_gui.suggest.track_codes import graded_events
 from faceau_gui.suggest.training import Trainer
+from faceau_gui.suggest.training_codes import graded_events
 from faceau_gui.tools.accuracy.evaluation_truth import held_out_truth
 from faceau_gui.tools.papers.protocols import Protocol
 

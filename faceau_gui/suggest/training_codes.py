@@ -6,6 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from faceau_gui.facs.codes import INTENSITIES
+from faceau_gui.facs.labels import Labels
 from faceau_gui.facs.spans import Span, State
 from faceau_gui.learning.features.examples import (
     Frames,
@@ -19,13 +20,13 @@ from faceau_gui.study.snapshot import TrackSnapshot
 _SIDES = {"L": 1, "R": -1, "": 0}
 
 
-class TrackCodes:
+class TrainingCodes:
     """What is worked out from one track's codes, kept until they change."""
 
-    def __init__(self, item: TrackSnapshot, aus: Sequence[int]) -> None:
+    def __init__(self, item: TrackSnapshot, aus: Sequence[int], labels: Labels) -> None:
         self.item = item
         self.aus = aus
-        self._labels = item.labels(aus)
+        self._labels = labels
         self.counts = count_runs(label_runs(self._labels, item.media.stills), len(aus))
         self._data: TrackData | None = None
 
