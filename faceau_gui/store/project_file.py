@@ -31,6 +31,11 @@ _EDITS = "SELECT uuid, time, owner, place FROM edit ORDER BY number"
 _CHANGES = "SELECT edit, kind, before, after FROM change"
 # Codes are nearly all of a project's rows, so they are read without SQLAlchemy's conversions.
 _SPANS = f"SELECT {', '.join(rows.field_names(Span))} FROM span ORDER BY rowid"
+_FRAMES = (
+    sa.select(schema.frames, schema.media.c.frame_count)
+    .join(schema.media)
+    .where(schema.frames.c.media == sa.bindparam("uuid"))
+)
 _STATES, _ORIGINS = {str(state): state for state in State}, {str(each): each for each in Origin}
 
 
@@ -85,7 +90,8 @@ class ProjectFile:
         self._held.release()
         self.lock.release()
 
-    def load(self) -> tuple[list[Record], list[FaceBlock]]:
+    def load(self) -> tuple[list[Record], list[Span], list[FaceBlock]]:
+        """The codes come apart from the other records."""
         with checks.parsing(self.path), transaction(self._reading, self.path) as connection:
             records, blocks = rows.read(connection, self.path)
             self._head = connection.exec_driver_sql(_HEAD).scalar()
@@ -95,7 +101,7 @@ class ProjectFile:
             Span(t, c, au, a, b, _STATES[state], _ORIGINS[origin], *rest)
             for t, c, au, a, b, state, origin, *rest in codes
         ]
-        return records + spans, blocks
+        return records, spans, blocks
 
     def check_saved(self) -> None:
         """Raise unless the file still holds every edit that was made."""
@@ -152,10 +158,9 @@ class ProjectFile:
             return set(connection.exec_driver_sql(query, (self.place, coder)).scalars())
 
     def frames(self, media: str) -> StoredFrames:
-        query = sa.select(schema.frames, schema.media.c.frame_count).join(schema.media)
         with checks.parsing(self.path):
             with transaction(self._reading, self.path) as connection:
-                row = connection.execute(query.where(schema.frames.c.media == media)).one()
+                row = connection.execute(_FRAMES, {"uuid": media}).one()
             return StoredFrames(*checks.checked_frames(row.arrays, row.files, row.frame_count))
 
     def recognise_images(self, media: str, found: StoredFrames) -> None:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
@@ -32,6 +34,7 @@ from faceau_gui.study.media import media_paths
 from faceau_gui.study.saving import Saving
 
 SUFFIX = ".faceau"
+_LANE = attrgetter("track", "coder", "au")
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 
@@ -54,11 +57,12 @@ class Study:
         self._labels: Labels | None = None
         self._unblinded = UNBLINDED.get()
         try:
-            records, blocks = self.file.load()
+            records, spans, blocks = self.file.load()
             self.faces = TrackedFaces(self.file, self._records, blocks)
             if self.file.lock.after_crash:
                 delete_abandoned_drafts(self.faces.cache.folder, deep=True)
             self._remember([Change(None, record) for record in records])
+            self._take_in(spans)
             if not self.all(Project):
                 made: list[Record] = [Project(), *map(scheme_entry, PRESETS[DEFAULT_PRESET])]
                 self.commit("New project", [Change(None, new) for new in made], undoable=False)
@@ -236,6 +240,21 @@ class Study:
         self.saving.saved(changes, show)
         return edit
 
+    def _take_in(self, spans: Sequence[Span]) -> None:
+        """The file's codes, which are too many to pass one by one as changes."""
+        self._records[Span].update({span.uuid: span for span in spans})
+        lanes: dict[tuple[str, str, int], list[Span]] = defaultdict(list)
+        for lane, run in groupby(spans, _LANE):
+            lanes[lane] += run
+        for lane, own in lanes.items():
+            self._set_lane(*lane, own)
+
+    def _set_lane(self, track: str, coder: str, au: int, spans: Iterable[Span]) -> None:
+        if au in VISIBILITY:
+            hides = self.own_codes_under(au)
+            spans = (replace(span, hides=hides) for span in spans)
+        self._lanes[track][coder, au] = tuple(in_order(spans))
+
     def _remember(self, changes: Sequence[Change]) -> None:
         touched: dict[tuple[str, str, int], set[str]] = defaultdict(set)
         masks_moved = False
@@ -257,15 +276,9 @@ class Study:
                 if au in VISIBILITY:
                     touched.setdefault((track, coder, au), set())
         for lane, uuids in touched.items():
-            track, coder, au = lane
             uuids.update(span.uuid for span in self.lane(*lane))
-            spans: Iterable[Span] = filter(None, map(self._records[Span].get, uuids))
-            if au in VISIBILITY:
-                hides = self.own_codes_under(au)
-                spans = (replace(span, hides=hides) for span in spans)
-            self._lanes[track][coder, au] = tuple(
-                in_order(span for span in spans if (span.track, span.coder, span.au) == lane)
-            )
+            spans = filter(None, map(self._records[Span].get, uuids))
+            self._set_lane(*lane, (span for span in spans if _LANE(span) == lane))
         self.revision += 1
         for listener in self.listeners:
             listener(changes)
