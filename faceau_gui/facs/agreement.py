@@ -52,10 +52,11 @@ class Tally:
         """Stills have no `times`, and so no window and no edges."""
         values = np.array([lane.values for lane in lanes])
         present = (values >= PRESENT) & counted
-        kept, levels = present[:, counted], (values[:, counted] - PRESENT).clip(0)
+        # Indexing by a mask would lay the coders side by side, where numpy reduces slowly.
+        kept, levels = present.compress(counted, 1), (values.compress(counted, 1) - PRESENT).clip(0)
         piece = _pieces(np.asarray(kept.any(0)), most_pieces, stills=times is None)
         near = 0 if times is None else near_an_edge(kept, times[counted], tolerance)
-        sides = np.searchsorted(_SIDES, [lane.sides[present.all(0)] for lane in lanes])
+        sides = np.searchsorted(_SIDES, [lane.sides.compress(present.all(0)) for lane in lanes])
         graded = np.asarray(((levels > 0) == kept).all(0))
 
         def crossed(own: NDArray[np.integer], size: int, frames: Mask | slice) -> Counts:
@@ -65,7 +66,7 @@ class Tally:
 
         tables = (
             crossed(kept.astype(np.int8) + 2 * near, len(DISAGREES), slice(None)),
-            crossed(levels[:, graded], LEVELS, graded),
+            crossed(levels.compress(graded, 1), LEVELS, graded),
             crossed(sides, len(_SIDES), np.asarray(kept.all(0))),
         )
         if times is None:
@@ -110,9 +111,8 @@ def near_an_edge(present: Mask, times: Values, tolerance: float) -> Mask:
         before = np.flatnonzero(own[1:] != own[:-1])
         starts = np.searchsorted(times, times[before + 1] - tolerance - _SLACK)
         stops = np.searchsorted(times, times[before] + tolerance + _SLACK, "right")
-        size, stops = len(own) + 1, np.maximum(starts, stops)
-        reached = np.bincount(starts, minlength=size) - np.bincount(stops, minlength=size)
-        marked[:] = reached.cumsum()[:-1] > 0
+        for start, stop in zip(starts.tolist(), stops.tolist(), strict=True):
+            marked[start:stop] = True
     return near
 
 
@@ -242,8 +242,8 @@ def _pieces(active: Mask, most: int, *, stills: bool) -> Counts:
     else:
         events = np.array(runs(active), np.int64).reshape(-1, 2)
         cuts = (events[:-1, 1] + events[1:, 0] + 1) // 2
-    episode = np.searchsorted(cuts, np.arange(len(active)), "right")
-    return episode * min(most, len(cuts) + 1) // (len(cuts) + 1)
+    pieces = np.arange(len(cuts) + 1) * min(most, len(cuts) + 1) // (len(cuts) + 1)
+    return pieces.repeat(np.diff([0, *cuts, len(active)]))
 
 
 def _icc_or_reason(table: Counts) -> Figure:

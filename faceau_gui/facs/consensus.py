@@ -29,7 +29,8 @@ def with_consensus(own: Sequence[Span], consensus: Sequence[Span], *, stills: bo
     # Masked first, or a hidden event that touches the consensus would pass as a part of it.
     seen, settled = (masked(spans, masks, typed_too=True) for spans in (own, consensus))
     # Where speech leaves a consensus unknown, the coder's code stays overruled.
-    lanes, decided = by_au(beyond(seen, beyond(consensus, settled))), by_au(settled)
+    lost = beyond(consensus, settled)
+    lanes, decided = by_au(beyond(seen, lost) if lost else seen), by_au(settled)
     aus = sorted({*lanes, *decided})
     return [span for au in aus for span in overruled(lanes[au], decided[au], stills=stills)]
 

@@ -40,14 +40,17 @@ class Cells:
 
     @classmethod
     def of(cls, lane: Iterable[Span], frames: int) -> "Cells":
-        cells = cls.unknown(frames)
+        cells, reach = cls.unknown(frames), -1
         for span in lane:
-            values = cells.values[span.first : span.last + 1]
-            cells.sides[span.first : span.last + 1] = np.where(values, "A", span.side)
-            grades = np.frombuffer(
-                (span.intensity or UNGRADED).encode().translate(_LEVELS), np.int8
-            )
-            np.maximum(values, _STATE_CELL[span.state] + grades, out=values)
+            part, values = slice(span.first, span.last + 1), _values(span.state, span.intensity)
+            if span.first > reach:  # nothing lies here yet, as is usual
+                cells.values[part] = values
+                if span.side:
+                    cells.sides[part] = span.side
+            else:
+                cells.sides[part] = np.where(cells.values[part], "A", span.side)
+                cells.values[part] = np.maximum(cells.values[part], values)
+            reach = max(reach, span.last)
         return cells
 
     def spans(self, like: Span, *, stills: bool = False) -> list[Span]:
@@ -120,3 +123,9 @@ def _mask(seen: NDArray[np.int8], masks: Sequence[Span], au: int) -> None:
         part[:] = np.where(part == 1 << ABSENT, 1 << UNSCORABLE, part & ~(1 << ABSENT))
     for first, last in hidden_stretches(masks, au):
         seen[first : last + 1] = 1 << UNSCORABLE
+
+
+def _values(state: State, intensity: str) -> int | NDArray[np.int8]:
+    """A span's cell value, or one for each of its frames."""
+    grades = (intensity or UNGRADED).encode().translate(_LEVELS)
+    return _STATE_CELL[state] + (np.frombuffer(grades, np.int8) if grades[1:] else grades[0])

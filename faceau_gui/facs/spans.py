@@ -12,8 +12,10 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from operator import attrgetter, itemgetter
 
 UNGRADED = "-"
+_FIRST, _LAST = itemgetter(0), itemgetter(1)  # of a stretch
 
 Stretch = tuple[int, int]
 """First and last frame, both included."""
@@ -134,10 +136,12 @@ def united(stretches: Iterable[Stretch], within: Stretch | None = None) -> list[
 
 def erase(lane: Iterable[Span], stretches: Sequence[Stretch]) -> list[Span]:
     """Make these sorted, disjoint stretches unknown. A span's first remnant keeps its identity."""
+    if not stretches:
+        return in_order(lane)
     kept = []
     for span in lane:
-        low = bisect_left(stretches, span.first, key=lambda stretch: stretch[1])
-        high = bisect_right(stretches, span.last, key=lambda stretch: stretch[0])
+        low = bisect_left(stretches, span.first, key=_LAST)
+        high = bisect_right(stretches, span.last, key=_FIRST)
         if low >= high:
             kept.append(span)
             continue
@@ -186,7 +190,7 @@ def joined_comments(*comments: str) -> str:
 
 
 def in_order(spans: Iterable[Span]) -> list[Span]:
-    return sorted(spans, key=lambda span: (span.first, span.side))
+    return sorted(spans, key=attrgetter("first", "side"))
 
 
 def by_au(spans: Iterable[Span]) -> defaultdict[int, list[Span]]:

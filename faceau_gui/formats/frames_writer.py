@@ -62,7 +62,7 @@ def code_header(names: Iterable[str], with_side: Collection[str]) -> list[str]:
 
 def code_columns(name: str, cells: Cells) -> dict[str, Sequence[str]]:
     columns: dict[str, Sequence[str]] = {name: np.array(CELLS, object)[cells.values].tolist()}
-    return columns | ({f"{name}_side": cells.sides.tolist()} if cells.sides.any() else {})
+    return columns | ({f"{name}_side": cells.sides.tolist()} if (cells.sides != "").any() else {})
 
 
 def suggestion_header(aus: Iterable[int]) -> list[str]:

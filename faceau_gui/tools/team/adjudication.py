@@ -215,8 +215,9 @@ def _compared(
             differ = open_ & (states[0] != states[1])
             present = open_ & (states == PRESENT)
             far = differ & _beyond(states, known, times, tolerance)
-            finer = (cells[0].values != cells[1].values) | (cells[0].sides != cells[1].sides)
-            finer &= present.all(0) & details
+            finer = present.all(0) & details
+            if details:
+                finer &= (cells[0].values != cells[1].values) | (cells[0].sides != cells[1].sides)
             disputes, tolerated = [], []
             for stretch in _stretches(differ | finer, present.any(0), stills=media.stills):
                 part = slice(stretch[0], stretch[1] + 1)
@@ -240,10 +241,12 @@ def _beyond(
         return states[0] != states[1]
     far = np.zeros(len(known), bool)
     # An event that runs to where the coding starts or stops has its edge there.
-    bounded = np.r_[times[known][:1], times[known], times[known][-1:]]
-    for state in (PRESENT, UNSCORABLE) if known.any() else ():
-        has = np.pad(states[:, known] == state, ((0, 0), (1, 1)))
-        far[known] |= ((has[0] != has[1]) & ~forgiven(has, bounded, tolerance))[1:-1]
+    bounded = np.concatenate([(own := times[known])[:1], own, own[-1:]])
+    coded = np.full((len(states), np.count_nonzero(known) + 2), UNKNOWN, np.int8)
+    coded[:, 1:-1] = states.compress(known, 1)
+    for has in (coded == PRESENT, coded == UNSCORABLE):
+        if (differ := has[0] != has[1]).any():
+            far[known] |= (differ & ~forgiven(has, bounded, tolerance))[1:-1]
     return far
 
 

@@ -25,7 +25,9 @@ def reliability_section(
             study, pair, tolerance, assisted=assisted, by=by, intervals=full, progress=progress
         )
 
-    everyone = {pair: measured(pair, full=False) for pair in overlapping_pairs(study)}
+    overlapping = overlapping_pairs(study)
+    few = len(overlapping) <= _PAIRS_IN_FULL
+    everyone = {pair: measured(pair, full=few) for pair in overlapping}
     if not everyone:
         return ["No AU has been coded on the same frame by two coders yet."]
     pairs = {pair: facts for pair, facts in everyone.items() if _has_figures(facts)}
@@ -33,9 +35,9 @@ def reliability_section(
     if len(pairs) > _PAIRS_IN_FULL:
         parts += _overview(list(pairs.values()))
     else:
-        for pair in pairs:
+        for pair, facts in pairs.items():
             waiting = disagreements(study, pair, tolerance=tolerance, progress=progress)
-            parts += _in_full(measured(pair, full=True), len(waiting))
+            parts += _in_full(facts if few else measured(pair, full=True), len(waiting))
     empty = [facts for pair, facts in everyone.items() if pair not in pairs]
     dependent = [facts for facts in empty if facts["frames_left_out"]]
     if len(dependent) <= _PAIRS_IN_FULL:
