@@ -199,7 +199,7 @@ class Project:
         study, whose = self._study, FINAL if final else default
         whose = [exported_coder(study, coder)] if whose is None else whose
         codes = read_codes(study, self._tracks(media), whose)
-        warn(omissions(study, list(codes), whose), depth=4)
+        warn(omissions(study, list(codes), whose, read=codes), depth=4)
         return codes
 
     def _codes_of(self, track: Track, spans: list[Span], aus: list[int]) -> dict[str, object]:

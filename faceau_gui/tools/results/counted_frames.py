@@ -8,6 +8,7 @@ the unfair sample. Which of the two holds is judged for each condition, over all
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +35,12 @@ class Counted(NamedTuple):
 
 class CountedFrames:
     def __init__(self, study: Study, read: ResultCodes) -> None:
-        self._trials = trials_by_media(study)
+        self._study, self._read, self._trials = study, read, trials_by_media(study)
+
+    @cached_property
+    def _coded_where_needed(self) -> set[Stratum]:
+        """It takes a pass over every track, which a study that is coded in full is spared."""
+        study, read = self._study, self._read
         formulas = {code for code in read.codes.values() if isinstance(code, Formula)}
         evidence: dict[Stratum, NDArray[np.intp]] = defaultdict(lambda: np.zeros(5, np.intp))
         for track, spans in read.spans.items():
@@ -48,7 +54,7 @@ class CountedFrames:
                 )
                 for stratum, frames in self._strata(track, formula, whole):
                     evidence[stratum] += [np.count_nonzero(kind[frames]) for kind in kinds]
-        self._coded_where_needed = {
+        return {
             stratum for stratum, counts in evidence.items() if _partial_frames_err_less(*counts)
         }
 
@@ -102,7 +108,9 @@ class CountedFrames:
             conditions[trial.first : trial.last + 1] = number
         for condition, number in numbers.items():
             frames = np.flatnonzero(conditions == number)
-            yield (formula, condition, bool(whole[frames].any())), frames
+            # Judged by condition, one with no smile would count though the AU is coded nowhere.
+            begun = bool(whole[frames].any())
+            yield (formula, condition if begun else None, begun), frames
 
 
 def _partial_frames_err_less(

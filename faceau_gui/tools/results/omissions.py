@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from faceau_gui.facs.codes import is_au
 from faceau_gui.facs.consensus import beyond
 from faceau_gui.facs.masking import as_read
-from faceau_gui.facs.rules import is_mask
+from faceau_gui.facs.rules import is_mask, masking_events
 from faceau_gui.facs.spans import REVIEWS, Origin, Span, State, frame_count, united
 from faceau_gui.progress import Progress, silent
 from faceau_gui.store.records import Track
@@ -24,14 +24,18 @@ Codes = Mapping[Track, Sequence[Span]]
 
 
 def omissions(
-    study: Study, tracks: Sequence[Track], whose: Whose, progress: Progress = silent
+    study: Study,
+    tracks: Sequence[Track],
+    whose: Whose,
+    progress: Progress = silent,
+    read: Codes | None = None,
 ) -> list[str]:
-    """Warnings for whoever exports or reads these codes."""
+    """Warnings for whoever exports or reads these codes. Give them if they are already `read`."""
     if whose == FINAL:
-        return _of_final(study, read_codes(study, tracks, whose), progress)
+        return _of_final(study, read or read_codes(study, tracks, whose), progress)
     if [coder.uuid for coder in whose] != [CONSENSUS.uuid]:
         return []
-    lacking = _uncovered(study, read_codes(study, tracks, whose))
+    lacking = _uncovered(study, read or read_codes(study, tracks, whose))
     if not lacking:
         return []
     return [
@@ -46,8 +50,9 @@ def _of_final(study: Study, codes: Codes, progress: Progress) -> list[str]:
         progress("Checking the final data", done, len(codes))
         faceless += _absent_with_no_face(study, track, spans)
         if primary := final.primary_coder(study, track):
-            own = beyond(_events(study.spans(track.uuid, primary.uuid)), _decided(study, track))
-            hidden += len(beyond(own, _events(spans)))
+            if masking_events(study.spans(track.uuid)):
+                own = beyond(_events(study.spans(track.uuid, primary.uuid)), _decided(study, track))
+                hidden += len(beyond(own, _events(spans)))
             for other in set(final.coders_of(study, track)) - {primary}:
                 pair = primary, other
                 disputes += len(
@@ -88,7 +93,7 @@ def _uncovered(study: Study, codes: Codes) -> list[Span]:
         given = {span.coder for span in spans}
         # What the speech rule leaves open was coded all the same.
         stored = [span for span in study.spans(track.uuid) if span.coder in given]
-        for coder in final.coders_of(study, track):
+        for coder in (each for each in final.coders_of(study, track) if each.uuid not in given):
             read = as_read(study.spans(track.uuid, coder.uuid))
             scored = (s for s in read if s.state is not State.UNSCORABLE and not is_mask(s.au))
             found += beyond(scored, stored)

@@ -44,14 +44,19 @@ class TrackCodes:
     def __init__(self, spans: Iterable[Span], frames: int) -> None:
         self._lanes, self._frames = by_au(spans), frames
         self._cells: dict[tuple[int, str], NDArray[np.int8]] = {}
+        self._outcomes: dict[Code, Outcome] = {}
 
     def has_any(self, code: Code) -> bool:
         return any(self._lanes[au] for au in aus_of(code))
 
     def outcome(self, code: Code) -> Outcome:
-        if isinstance(code, Formula):
-            return code.read(self.cells)
-        return Outcome.of_cells(self.cells(code, ""))
+        if code not in self._outcomes:
+            self._outcomes[code] = (
+                code.read(self.cells)
+                if isinstance(code, Formula)
+                else Outcome.of_cells(self.cells(code, ""))
+            )
+        return self._outcomes[code]
 
     def coverage(self, formula: Formula) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """The frames on which all of its AUs can be scored, and those on which only some can."""
@@ -96,6 +101,7 @@ class ResultCodes:
         person = None if coder is None else require_coder(study, coder)
         whose: Whose = [person] if person else FINAL
         spans, defined = read_codes(study, tracks, whose), formulas(study)
+        left_out = omissions(study, tracks, whose, progress, spans)
         if person:  # as in the final data, even a typed code gives way to a hidden region
             spans = {t: masked(s, masking_events(s), typed_too=True) for t, s in spans.items()}
         coded = {span.au for own in spans.values() for span in own if is_au(span.au)}
@@ -105,7 +111,7 @@ class ResultCodes:
             codes[f"{name} (defined)" if name in codes else name] = formula
         unread = [each.name for each in definitions(study) if each.name not in defined]
         warnings = [
-            *omissions(study, tracks, whose, progress),
+            *left_out,
             *scheme_warnings(study, {n: f for n, f in defined.items() if set(f.aus) - coded}),
             *(f"The definition {name} cannot be read, and is left out." for name in unread),
         ]

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 import numpy as np
-from natsort import natsorted, ns
+from natsort import natsort_keygen, natsorted, ns
 from numpy.typing import NDArray
 
 from faceau_gui.errors import FaceauError
@@ -88,12 +89,13 @@ def rows_of(study: Study, by: By) -> list[Row]:
                 own |= {"condition": trial.condition, "trial": trial.name}
             keys = {name: own[name] for name in names}
             # Two trials of a media may share a name.
-            identity = part if by == "trial" else tuple(keys.values())
+            identity = (track.uuid, trial and trial.uuid) if by == "trial" else tuple(keys.values())
             rows.setdefault(identity, (keys, []))[1].append(part)
     # The sort is stable, so a subject's media and trials stay in their order.
     order = names[:1] if by == "trial" else names
     found = (Row(keys, parts) for keys, parts in rows.values())
-    return natsorted(found, key=lambda row: [row.keys[name] for name in order], alg=ns.IGNORECASE)
+    natural = cache(natsort_keygen(alg=ns.IGNORECASE))
+    return sorted(found, key=lambda row: [natural(row.keys[name]) for name in order])
 
 
 def shared_factors(rows: Iterable[Row]) -> dict[str, list[str]]:

@@ -157,14 +157,13 @@ def _tallies(
         media = study.media_of(track)
         edges, codes = frame_edges(study, media), TrackCodes(spans, media.frame_count)
         pieces, own_trials = Pieces(stretches[track]), Pieces(trials[track])
-        durations = np.diff(edges)
         for name, code in read.codes.items():
             if codes.has_any(code):
                 tally, frames = tallies[name], counting.of(track, codes, code)
-                tally.add_frames(pieces, frames, durations)
+                tally.add_frames(pieces, frames, edges)
                 if isinstance(code, Formula):
                     left_out = np.logical_or(*codes.coverage(code)) & ~frames.outcome.scorable
-                    np.add.at(tally.left_out, pieces.rows, pieces.total(durations * left_out))
+                    tally.add_left_out(pieces, left_out, edges)
                 sides = codes.events(code, frames.outcome)
                 for events in sides:
                     tally.add_events(pieces, events, edges)

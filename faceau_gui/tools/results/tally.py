@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from faceau_gui.facs.labels import ABSENT, UNKNOWN
+from faceau_gui.facs.formulas import Outcome
+from faceau_gui.facs.labels import ABSENT, UNKNOWN, Mask
 from faceau_gui.facs.spans import Stretch
-from faceau_gui.tools.results.counted_frames import Counted
+from faceau_gui.tools.results.counted_frames import Counted, Frames
 
 Numbers = NDArray[np.float64]
 Piece = tuple[int, int, int]
@@ -27,8 +29,18 @@ class Pieces:
         self.earlier = earlier[order]  # the last frame of the row's stretch before this one
         self._ends = np.column_stack([self.firsts, self.lasts + 1]).ravel()
 
-    def total(self, values: NDArray[Any], how: np.ufunc = np.add) -> Numbers:
-        return how.reduceat(np.append(values, 0.0), self._ends)[::2]
+    def cuts(self, *series: NDArray[Any]) -> Frames:
+        """Every edge of a stretch or of the track, and where any of these changes its value."""
+        cut = np.ones(len(series[0]) + 1, bool)
+        cut[1:-1] = reduce(np.logical_or, (values[1:] != values[:-1] for values in series))
+        cut[self._ends] = True
+        return np.flatnonzero(cut)
+
+    def total(self, values: NDArray[Any], cuts: Frames, how: np.ufunc = np.add) -> Numbers:
+        """For each stretch, of `values` with an entry for each run between two `cuts`."""
+        padded = np.zeros((*values.shape[:-1], len(cuts)))
+        padded[..., :-1] = values
+        return how.reduceat(padded, cuts.searchsorted(self._ends), axis=-1)[..., ::2]
 
 
 @dataclass(frozen=True)
@@ -55,22 +67,37 @@ class Tally:
     def of_nothing(cls, rows: int) -> "Tally":
         return cls(*np.zeros((len(fields(cls)), rows)))
 
-    def add_frames(self, pieces: Pieces, counted: Counted, durations: Numbers) -> None:
-        outcome, valued = counted
-        for totals, values in (
-            (self.coded, durations * (outcome.values != UNKNOWN)),
-            (self.scorable, durations * outcome.scorable),
-            (self.present, durations * outcome.present),
-            (self.graded_frames, outcome.level > 0),
-            (self.ungraded_frames, outcome.present & (outcome.level == 0)),
-            (self.valued_frames, valued),
-            (self.value_sum, outcome.level * valued),
-            (self.level_sum, outcome.level),
-        ):
-            np.add.at(totals, pieces.rows, pieces.total(values))
-        if not (outcome.values == ABSENT).any() and pieces.total(outcome.values == UNKNOWN).any():
-            np.add.at(self.unopposed, pieces.rows, pieces.total(durations * outcome.present))
-        np.maximum.at(self.strongest, pieces.rows, pieces.total(outcome.level, np.maximum))
+    def add_frames(self, pieces: Pieces, counted: Counted, edges: Numbers) -> None:
+        """By runs of like frames, which are far fewer."""
+        series: tuple[NDArray[Any], ...] = (
+            counted.outcome.values,
+            counted.outcome.level,
+            counted.valued,
+        )
+        cuts = pieces.cuts(*series)
+        values, level, valued = (each[cuts[:-1]] for each in series)
+        outcome, frames, seconds = Outcome(values, level), np.diff(cuts), np.diff(edges[cuts])
+        unopposed = not (values == ABSENT).any() and pieces.total(values == UNKNOWN, cuts).any()
+        sums, amounts = zip(
+            (self.coded, seconds * (values != UNKNOWN)),
+            (self.scorable, seconds * outcome.scorable),
+            (self.present, seconds * outcome.present),
+            (self.unopposed, seconds * (outcome.present & unopposed)),
+            (self.graded_frames, frames * (level > 0)),
+            (self.ungraded_frames, frames * (outcome.present & (level == 0))),
+            (self.valued_frames, frames * valued),
+            (self.value_sum, frames * level * valued),
+            (self.level_sum, frames * level),
+            strict=True,
+        )
+        for own, totals in zip(sums, pieces.total(np.array(amounts), cuts), strict=True):
+            np.add.at(own, pieces.rows, totals)
+        np.maximum.at(self.strongest, pieces.rows, pieces.total(level, cuts, np.maximum))
+
+    def add_left_out(self, pieces: Pieces, left_out: Mask, edges: Numbers) -> None:
+        cuts = pieces.cuts(left_out)
+        seconds = np.diff(edges[cuts]) * left_out[cuts[:-1]]
+        np.add.at(self.left_out, pieces.rows, pieces.total(seconds, cuts))
 
     def add_events(self, pieces: Pieces, events: Sequence[Stretch], edges: Numbers) -> None:
         """Sorted events that do not overlap. One that reaches two stretches of a row is one."""
@@ -80,9 +107,9 @@ class Tally:
         counted = firsts.searchsorted(pieces.earlier, "right")
         np.add.at(self.events, pieces.rows, begun - np.maximum(over, counted))
         onsets, offsets = edges[firsts], edges[lasts + 1]
-        elapsed = np.r_[0, np.cumsum(offsets - onsets)]
-        early = (edges[pieces.firsts] - onsets.take(over, mode="clip")).clip(0)
-        late = (offsets[begun - 1] - edges[pieces.lasts + 1]).clip(0)
+        elapsed = np.cumulative_sum(offsets - onsets, include_initial=True)
+        early = np.maximum(0, edges[pieces.firsts] - onsets.take(over, mode="clip"))
+        late = np.maximum(0, offsets[begun - 1] - edges[pieces.lasts + 1])
         inside = elapsed[begun] - elapsed[over] - early - late
         np.add.at(self.event_time, pieces.rows, inside * (begun > over))
 
