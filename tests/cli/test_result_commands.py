@@ -74,7 +74,7 @@ def test_the_api_edits_the_design_and_reads_results():
         ["1", 2, "1", ""],
         ["2", 4, "-1", ""],
     ]
-    with pytest.warns(UserWarning, match="Busy leaves out 50%"):
+    with pytest.warns(UserWarning, match="Busy leaves out 100%"):
         table = project.summary("subject").set_index("code")
     assert table["events"].tolist() == [1, 1, pd.NA, pd.NA]
     assert project.time_course("AU12", step=2)["mean"].tolist() == [0.75, 0.5, 0]

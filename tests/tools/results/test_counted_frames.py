@@ -102,3 +102,9 @@ def test_clips_that_lack_an_au_or_a_grade_give_no_estimate(tmp_path):
     found = dict(zip(table["code"], table["share_estimate"], strict=True))
     assert found["AU12"] == pytest.approx(0.4)
     assert np.isnan([found["Both"], found["Strong"]]).all()
+
+
+def test_a_condition_with_no_smile_does_not_stand_for_an_au_that_is_coded_nowhere(study):
+    add_trials(study, ("1", "joke", 0, 29), ("2", "news", 30, 59))
+    draw(study, 12, SMILE * 3 + REST * 3)
+    assert figure(study, "6+12") == [-1]
