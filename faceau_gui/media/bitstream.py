@@ -1,4 +1,4 @@
-"""Whether a packet of an MP4 or Matroska file holds one whole picture, told from its headers."""
+"""What the headers of a video's packets tell of its pictures, with no need to decode them."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -7,10 +7,12 @@ from functools import partial
 _ALWAYS = {"av1", "cfhd", "dnxhd", "dvvideo", "ffv1", "huffyuv", "mjpeg", "png", "prores"}
 _ALWAYS |= {"ffvhuff", "rawvideo", "utvideo", "v210"}
 _H264_HIGH_PROFILES = {44, 83, 86, 100, 110, 118, 122, 128, 134, 135, 138, 139, 244}
+_START_CODE = b"\0\0\1"
+_SLICE_HEAD = 512  # bytes: several times the header of an H.264 slice with weight tables
 
 
 def one_picture_test(codec: str, extradata: bytes) -> Callable[[memoryview], bool] | None:
-    """A test for this stream's packets, or None if only decoding can tell."""
+    """Whether a packet of an MP4 or Matroska file holds one whole picture. None if in doubt."""
     if codec in _ALWAYS:
         return lambda packet: True
     if codec == "vp8":
@@ -24,6 +26,23 @@ def one_picture_test(codec: str, extradata: bytes) -> Callable[[memoryview], boo
     if codec == "hevc":
         return partial(_hevc_shows, (extradata[21] & 3) + 1)
     return None
+
+
+def h264_headers(extradata: bytes, packet: bytes) -> bytes:
+    """The packet with each slice cut short after its header.
+
+    That is all that a decoder needs to pair fields, and to put pictures in order.
+    """
+    if len(extradata) < 5 or extradata[0] != 1:  # No avcC record, so no lengths.
+        return _START_CODE.join(map(_cut_short, packet.split(_START_CODE)))
+    prefix = (extradata[4] & 3) + 1
+    heads = [_cut_short(bytes(unit)) for unit in _units(prefix, memoryview(packet))]
+    # The decoder must meet any damage.
+    return b"".join(len(h).to_bytes(prefix) + h for h in heads) if all(heads) else packet
+
+
+def _cut_short(unit: bytes) -> bytes:
+    return unit[:_SLICE_HEAD] if unit and unit[0] & 31 in (1, 5) else unit
 
 
 def _vp9_shows(packet: memoryview) -> bool:

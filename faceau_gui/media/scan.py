@@ -1,4 +1,4 @@
-"""Indexing a video: from its packets where each is sure to be a picture, or else by decoding."""
+"""Indexing a video: from packets that are sure to be pictures, from headers, or by decoding."""
 
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from faceau_gui import limits
 from faceau_gui.errors import FaceauError
-from faceau_gui.media.bitstream import one_picture_test
+from faceau_gui.media.bitstream import h264_headers, one_picture_test
 from faceau_gui.media.decoding import Packet, VideoDecoder, checksum, fingerprint, position
 from faceau_gui.media.depth import FULL_BITS, bits_used
 from faceau_gui.media.index import DEFAULT_FPS, MediaIndex
@@ -23,6 +23,9 @@ from faceau_gui.progress import Progress, silent
 _FRAMED = {"mov", "matroska"}
 # More packets than the pictures that may lead a keyframe, or be reordered around it.
 _HEAD_PACKETS = 24
+# A smaller file is decoded in a few seconds, and that also finds damage within a picture.
+_LARGE_BYTES = 50e6
+_LOST_PICTURE = 1.75  # usual steps between pictures
 # Sound may outlast the pictures by this many seconds with nothing missing.
 _OVERHANG = 0.5
 # One per packet. Missing stamps are NaN, and crc is -1 for all but keyframes.
@@ -33,9 +36,10 @@ def index_video(path: Path, progress: Progress) -> MediaIndex:
     with closing(_Scan(path, progress, careful=True)) as scan:
         if (packets := scan.from_packets()) is not None:
             return scan.index(packets)
-    with suppress(av.FFmpegError), closing(_Scan(path, progress, careful=False)) as scan:
-        if scan.reached_end(packets := scan.decode()):
-            return scan.index(packets)
+    for count in (_Scan.from_headers, _Scan.decode):
+        with suppress(av.FFmpegError), closing(_Scan(path, progress, careful=False)) as scan:
+            if (packets := count(scan)) is not None and scan.reached_end(packets):
+                return scan.index(packets)
     with closing(_Scan(path, progress, careful=True)) as scan:
         return scan.index(scan.decode())
 
@@ -117,6 +121,26 @@ class _Scan(VideoDecoder):
             and not (self.codec.has_b_frames and (np.diff(order) > 0).all())
         )
         return rest if sure else None
+
+    def from_headers(self) -> NDArray[np.int64] | None:
+        """As `from_packets`, for the H.264 of camcorders. A sign of damage is left to decoding."""
+        if self.codec.codec.canonical_name != "h264" or self._path.stat().st_size < _LARGE_BYTES:
+            return None
+        extradata = self.codec.extradata or b""
+
+        def heads() -> Iterator[tuple[int, Packet]]:
+            for number, packet in self._noted():
+                head = av.Packet(h264_headers(extradata, bytes(packet)))
+                head.is_keyframe = packet.is_keyframe
+                # An edit list hides packets by a flag that cannot be set.
+                yield number, packet if packet.is_corrupt or packet.is_discard else head
+
+        self.codec.options |= {"ec": "0", "skip_loop_filter": "all"}  # Nothing is patched up.
+        packets = self.decode(heads())
+        if self._spoiled or len(packets) < 2:
+            return None
+        steps = np.diff(self._times(np.array(self._rows, _ROW), packets))
+        return packets if steps.max() < _LOST_PICTURE * np.median(steps) else None
 
     def index(self, packets: NDArray[np.int64]) -> MediaIndex:
         if self._first is None:

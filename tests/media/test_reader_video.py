@@ -132,6 +132,24 @@ def test_packets_give_the_same_index_as_decoding(clips, name, calls, monkeypatch
     assert all(array.dtype == np.int64 and array.ndim == 1 for array in quick.seek.values())
 
 
+@pytest.mark.parametrize("name", ["interlaced.mp4", "late_start.ts", "h264.avi", "raw.h264"])
+def test_headers_give_a_large_file_the_same_index_as_decoding(clips, name, calls, monkeypatch):
+    slow = index_media(clips[name])
+    monkeypatch.setattr(scan, "_LARGE_BYTES", 0)
+    monkeypatch.setattr("faceau_gui.media.bitstream._SLICE_HEAD", 32)  # these slices are tiny
+    passes = calls(scan._Scan, "decode")
+    np.testing.assert_equal(vars(index_media(clips[name])), vars(slow))
+    assert () not in passes
+
+
+def test_a_large_file_that_has_lost_a_picture_is_decoded(clips, tmp_path, calls, monkeypatch):
+    path = remux(clips["late_start.ts"], tmp_path / "a.ts", lambda p: p[:30] + p[31:])
+    monkeypatch.setattr(scan, "_LARGE_BYTES", 0)
+    passes = calls(scan._Scan, "decode")
+    assert len(index_media(path).times) == len(decode_plainly(path)) < COUNT
+    assert () in passes
+
+
 @pytest.mark.parametrize("name", sorted(CLIPS.keys() - {"animation.gif", "intra_refresh.mp4"}))
 def test_a_jump_does_not_read_from_the_start(clips, name, calls):
     with open_reader(clips[name], index_media(clips[name])) as reader:
