@@ -166,8 +166,8 @@ class Assistant(QObject):
         ]
 
     def accept_all(self, events: Sequence[Suggestion]) -> None:
-        session = self._session
-        answers = [(self._position.require_track(), event) for event in events]
+        session, track = self._session, self._position.require_track()
+        answers = [(track, event) for event in events]
         origin = least_independent(Origin.ACCEPTED, self._visibility.origin)
         coder = self._position.coder.uuid
         session.jobs.saver.save(
