@@ -1,4 +1,4 @@
-"""Keeping a command from showing real names while its project is set to a blind coder."""
+"""Keeping a coder's commands from showing real names while the project's coder is blind."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -11,9 +11,9 @@ from faceau_gui.cli.output import HIDE_NAMES
 from faceau_gui.errors import FaceauError
 
 UNBLIND = "--unblind"
-# These call media by their labels. Any other command, a new one included, is refused.
+# A coder may run these, so they call media by their labels. The others are the lead's.
 _LABELLED = {"info", "progress", "analyse", "train", "next", "audit", "evaluate", "simulate"}
-_LABELLED |= {"scheme", "define", "backups", "restore", "relink", "reproduce"}
+_LABELLED |= {"scheme", "define", "backups", "restore", "relink"}
 
 
 class Commands(TyperGroup):
@@ -35,17 +35,10 @@ def unblind(context: Context) -> None:
 def guard_names(context: Context, project: Path) -> Path:
     """The callback of every command's project. The command itself reports one that cannot open."""
     from faceau_gui.store.checks import is_set_to_blind_coder
-    from faceau_gui.study.blind import refuse_if_blind
     from faceau_gui.study.project import Study
 
-    study = None
     with suppress(FaceauError, OSError):
-        if is_set_to_blind_coder(project):
-            study = Study(project, writable=False)
-    if study:
-        with study:
-            if context.command.name not in _LABELLED:
-                secret = "the names of the videos and people"
-                refuse_if_blind(study, secret, blind_copy_too=False)
-            HIDE_NAMES.set(study.labels.hide)
+        if context.command.name in _LABELLED and is_set_to_blind_coder(project):
+            with Study(project, writable=False) as study:
+                HIDE_NAMES.set(study.labels.hide)
     return project

@@ -1,11 +1,10 @@
-"""No command shows a real name while its project is set to a blind coder."""
+"""A coder's commands show no real name while the project is set to a blind coder."""
 
 import sys
 
 import pytest
-from typer.main import get_command
 
-from faceau_gui.cli.main import app, main
+from faceau_gui.cli.main import main
 from faceau_gui.study.coders import choose_coder
 from faceau_gui.study.media.media_edits import remove_media
 from faceau_gui.study.project import Study
@@ -48,22 +47,14 @@ def test_lists_and_errors_use_the_labels(faceau, project, file):
     assert "ache" not in faceau("backups", project.with_name(file), "--now")[1]
 
 
-def test_commands_that_need_the_names_are_the_leads(faceau, project, tmp_path):
-    for words in (("export", project, tmp_path / "codes.csv"), ("media", project)):
-        code, said = faceau(*words)
-        assert code == 1 and "--unblind" in said and "ache" not in said
-    assert not (tmp_path / "codes.csv").exists()
-    assert faceau("export", project, tmp_path / "codes.csv", "--unblind")[0] == 0
+def test_the_leads_exports_have_the_names_and_only_unblind_shows_groups(faceau, project, tmp_path):
+    assert faceau("export", project, tmp_path / "codes.csv")[0] == 0
     assert "ache_1.mp4" in (tmp_path / "codes.csv").read_text()
+    code, said = faceau("media", project)
+    assert code == 1 and "--unblind" in said and "ache" not in said
     assert "aches" in faceau("--unblind", "media", project)[1]
     assert "ache" not in faceau("info", project)[1]
     assert "ache" not in faceau("info", tmp_path / "bob.faceau", "--json", "--unblind")[1]
-
-
-def test_every_project_argument_is_guarded():
-    for name, command in get_command(app).commands.items():
-        projects = [each for each in command.params if "PROJECT" in (each.metavar or "")]
-        assert all(each.callback for each in projects), name
 
 
 def test_an_elan_file_from_a_blind_copy_has_the_codes_and_no_link(faceau, project, tmp_path):

@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
-from faceau_gui.cli.blind import guard_names
 from faceau_gui.cli.options import EncoderName, Models
 from faceau_gui.cli.output import out, progress_bar, warn
 from faceau_gui.errors import FaceauError
@@ -22,7 +21,6 @@ def reproduce(
         Path,
         Argument(
             metavar="PROJECT|FOLDER",
-            callback=guard_names,
             help="A coded project; or JAFFE-named images, or a folder for each class.",
         ),
     ],

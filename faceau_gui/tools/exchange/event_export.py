@@ -71,7 +71,7 @@ def export(
                 notes.append(f"{each.name} has frames too short for whole milliseconds.")
             if kind == "elan" and each.kind != "video":
                 notes.append(f"{each.name} is a folder of images, which ELAN cannot play.")
-    if kind == "elan" and study.labels.are_neutral:
+    if kind == "elan" and study.is_blind_copy:
         notes.append("The video is not linked, as ELAN would show its name to a blind coder.")
     if kind == "elan" and media is None:
         tracks = [track for track in tracks if spans[track]] or tracks
@@ -89,7 +89,7 @@ def export(
         progress(f"Writing {target.name}", done, len(files))
         codes = list(codes_of(study, {track: spans[track] for track in part}, name, played=played))
         if kind == "elan":
-            video = None if study.labels.are_neutral else study.locate(study.media_of(part[0]))
+            video = None if study.is_blind_copy else study.locate(study.media_of(part[0]))
             elan_writer.write(target, video, codes)
         elif kind == "boris":
             boris.write(target, codes)
