@@ -114,6 +114,7 @@ def analyse(
             write(block, target(number))
 
     def show(number: int, file: FeatureBlock, *boxes: Any) -> None:
+        """Write a preview, and then any `boxes` that name its file."""
         if file.has_faces and previews.wanted() and (begun := early.begun(file.first)):
             write(begun, file)
             if boxes:
