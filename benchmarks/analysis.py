@@ -22,6 +22,7 @@ from faceau_gui.study.media.adding import AddOptions, add_sources, inspect_sourc
 from faceau_gui.study.project import Study
 
 REAL_CLIPS = ("expressive.mp4", "subj01_timepoint01.mp4", "pwij3p.mpg", "face_leaves_vfr.mov")
+REAL_CLIPS += ("webcam.mp4", "talking_face.mp4")
 # The baseline does the same work on every frame, so a sample gives its mean.
 BASELINE_FRAMES, BATCH = 48, 8
 

@@ -18,7 +18,7 @@ from faceau_gui.facs.spans import State
 from faceau_gui.store.backups import back_up, backups_of
 from faceau_gui.store.restoring import restore
 from faceau_gui.study.project import Study
-from faceau_gui.tools.exchange.event_export import export
+from faceau_gui.tools.exchange.code_export import export
 from faceau_gui.tools.exchange.exporting import exported_coder
 from faceau_gui.tools.exchange.import_plan import ImportOptions
 from faceau_gui.tools.exchange.importing import import_files

@@ -22,8 +22,8 @@ from faceau_gui.study.design.scheme import code_name, scheme_aus
 from faceau_gui.study.names import TrackFinder, listing
 from faceau_gui.study.project import Study
 from faceau_gui.suggest.suggestions import Suggestions
+from faceau_gui.tools.exchange.code_export import codes_of
 from faceau_gui.tools.exchange.design_columns import DesignColumns
-from faceau_gui.tools.exchange.event_export import codes_of
 from faceau_gui.tools.exchange.exporting import FINAL, Whose, exported_coder, read_codes
 from faceau_gui.tools.results.omissions import omissions
 from faceau_gui.tools.results.rows import By

@@ -130,7 +130,7 @@ class _Scan(VideoDecoder):
 
         def heads() -> Iterator[tuple[int, Packet]]:
             for number, packet in self._noted():
-                head = av.Packet(h264_headers(extradata, bytes(packet)))
+                head: Packet = av.Packet(h264_headers(extradata, bytes(packet)))
                 head.is_keyframe = packet.is_keyframe
                 # An edit list hides packets by a flag that cannot be set.
                 yield number, packet if packet.is_corrupt or packet.is_discard else head

@@ -13,7 +13,7 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.facs.labels import Cells
 from faceau_gui.facs.spans import REVIEWS, Origin, Span, State, compact_grades
 from faceau_gui.store.records import Change, Coder
-from faceau_gui.tools.exchange.event_export import export
+from faceau_gui.tools.exchange.code_export import export
 from tests.event_files import coded, load, timed_study
 from tests.studies import new_study
 

@@ -158,7 +158,7 @@ def export(
     from faceau_gui.study.final import whose_codes
     from faceau_gui.study.names import TrackFinder, counted, listing
     from faceau_gui.study.project import Study
-    from faceau_gui.tools.exchange import event_export, exporting
+    from faceau_gui.tools.exchange import code_export, exporting
     from faceau_gui.tools.exchange.design_columns import DesignColumns
     from faceau_gui.tools.results.omissions import omissions
 
@@ -171,7 +171,7 @@ def export(
         raise BadParameter(f"it cannot go with {others}", param_hint="--final")
     computed = "suggestions" * suggestions + "measures" * measures
     with Study(project, writable=False) as study, progress_bar() as progress:
-        chosen = event_export.format_for(study, target, kind or ("frames" if computed else None))
+        chosen = code_export.format_for(study, target, kind or ("frames" if computed else None))
         only = None if media is None else TrackFinder(study).find_media(media)
         people = coders_with_codes(study)
         # With no coder to prefer, a format that names each code's coder takes them all.
@@ -181,7 +181,7 @@ def export(
         tracks = [track for track in study.tracks if only in (None, study.media_of(track))]
         if not computed:
             whose: exporting.Whose = exporting.FINAL if final else people
-            written, notes = event_export.export(study, target, whose, kind, only, progress)
+            written, notes = code_export.export(study, target, whose, kind, only, progress)
             notes = omissions(study, tracks, whose, progress) + notes
             where = written[0] if len(written) == 1 else counted(len(written), "file")
             outcome = (

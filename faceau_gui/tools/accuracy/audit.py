@@ -97,7 +97,7 @@ def audits_on(study: Study, track: Track | None) -> list[Audit]:
     return [audit for audit in study.all(Audit) if track and audit.track == track.uuid]
 
 
-def outside(audits: Sequence[Audit], curve: Array) -> Array:
+def without_audits(audits: Sequence[Audit], curve: Array) -> Array:
     """One of the model's curves, with a gap wherever it must not be seen."""
     return np.where(covered(audits, len(curve)), np.nan, curve) if audits else curve
 

@@ -138,7 +138,7 @@ class FileActions:
         form.open()
 
     def export(self, path: Path, what: Table = "codes", *, kind: str | None = None) -> None:
-        from faceau_gui.tools.exchange import event_export, exporting
+        from faceau_gui.tools.exchange import code_export, exporting
         from faceau_gui.tools.results.omissions import omissions
 
         session, coder = self._session, self._session.position.coder
@@ -146,14 +146,14 @@ class FileActions:
         if what not in _CODES and session.jobs.analyser.pending():
             raise FaceauError(f"{what.title()} can be exported once all media has been analysed")
         is_elan = path.suffix.lower() == ".eaf"
-        one = is_elan and event_export.MEDIA_FIELD not in path.name
+        one = is_elan and code_export.MEDIA_FIELD not in path.name
         media = session.position.media if one else None
 
         @session.jobs.reading
         def write(study: Study, progress: Progress) -> tuple[list[Path], list[str]]:
             if what in _CODES:
                 whose: exporting.Whose = exporting.FINAL if what == "final" else [coder]
-                paths, notes = event_export.export(study, path, whose, kind, media, progress)
+                paths, notes = code_export.export(study, path, whose, kind, media, progress)
                 tracks = study.tracks_of(media.uuid) if media else study.tracks
                 return paths, omissions(study, tracks, whose, progress) + notes
             if what == "measures":

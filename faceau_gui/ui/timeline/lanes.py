@@ -14,7 +14,7 @@ from faceau_gui.facs.suggestion import Suggestion
 from faceau_gui.store.records import Coder, Track
 from faceau_gui.study.design.trials import keeps_to_trials
 from faceau_gui.study.snapshot import covered
-from faceau_gui.tools.accuracy.audit import audits_on, outside
+from faceau_gui.tools.accuracy.audit import audits_on, without_audits
 from faceau_gui.ui.coding.assistant import Assistant
 from faceau_gui.ui.coding.descriptions import describe, short_need
 from faceau_gui.ui.coding.editor import Editor
@@ -118,7 +118,7 @@ class Lanes(Strip):
                 and (values := self._visibility.suggestions.probability.get(au)) is not None
             ):
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                path = curve(outside(audits, values), scale, top + LANE - 2.5, LANE - 5)
+                path = curve(without_audits(audits, values), scale, top + LANE - 2.5, LANE - 5)
                 painter.strokePath(path, QPen(faded(au_colour(au), 0.6), 1))
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             for levels in self._visibility.suggestions.machine.get(au, ()) if self.curves else ():

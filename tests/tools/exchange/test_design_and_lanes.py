@@ -8,8 +8,8 @@ from faceau_gui.facs.codes import is_au
 from faceau_gui.store.records import Change, Trial
 from faceau_gui.study.coders import choose_coder
 from faceau_gui.study.design.scheme import code_name, other_lanes
+from faceau_gui.tools.exchange.code_export import export
 from faceau_gui.tools.exchange.design_columns import DesignColumns
-from faceau_gui.tools.exchange.event_export import export
 from tests.event_files import coded, load, timed_study
 
 TIMES = {"a.mp4": np.arange(10) / 25}

@@ -11,7 +11,7 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.facs.spans import Origin, State
 from faceau_gui.progress import Cancelled
 from faceau_gui.tools.exchange import exporting
-from faceau_gui.tools.exchange.event_export import export
+from faceau_gui.tools.exchange.code_export import export
 from faceau_gui.tools.exchange.exporting import export_suggestions, exported_coder
 from faceau_gui.tools.exchange.import_plan import ImportOptions
 from faceau_gui.tools.exchange.importing import import_files

@@ -8,7 +8,7 @@ from faceau_gui.analysis.machine_tracks import curves_of
 from faceau_gui.errors import FaceauError
 from faceau_gui.study.coders import coder_for
 from faceau_gui.study.snapshot import Snapshot
-from faceau_gui.tools.exchange.event_export import export
+from faceau_gui.tools.exchange.code_export import export
 from tests.event_files import coded, load, timed_study
 
 TIMES = np.arange(10) / 25

@@ -11,7 +11,7 @@ from faceau_gui.errors import FaceauError
 from faceau_gui.media.index import index_media, lead_in
 from faceau_gui.study.media.adding import AddOptions, Source, add_sources
 from faceau_gui.study.project import Study
-from faceau_gui.tools.exchange.event_export import export
+from faceau_gui.tools.exchange.code_export import export
 from faceau_gui.tools.exchange.exporting import FINAL
 from tests.beep_clips import write_beep_clip
 from tests.event_files import coded, load, timed_study
