@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
@@ -48,7 +49,7 @@ def test_a_second_study_starts_from_the_papers_network(open_window, tmp_path, mo
     window.choices.start_from(model)
     coder.wait_for_rest()
     found = [(event.first, event.last) for event in window.assistant.events(25)]
-    assert sum(found, ()) == pytest.approx(sum(runs([bool(v) for v in lips]), ()), abs=6)
+    assert sum(found, ()) == pytest.approx(sum(runs(np.array(lips, bool)), ()), abs=6)
     assert short_need(learner.suggestions.readiness[25]) == "saved model"
 
     before = len(pretrainings)
