@@ -80,7 +80,8 @@ def playing(window: MainWindow, done: Callable[[], object]) -> str:
     playback.pause()
     window.player.view.removeEventFilter(watcher)
     session.jobs.learner.fitted.disconnect(fitted)
-    shown, due = len(painted) - painted.index(0), int(spent * session.position.media.fps) + 1
+    shown = len(painted) - painted.index(0)
+    due = max(shown, int(spent * session.position.media.fps) + 1)  # the clock began just before
     return (
         f"{shown:,} of {due:,} frames shown ({shown / due:.1%}), {len(fits)} fits; event-loop delay"
         f" {1000 * np.percentile(late, 99):.0f} ms at the 99th percentile,"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
+from typing import cast
 
 import av
 import numpy as np
@@ -130,7 +131,7 @@ class _Scan(VideoDecoder):
 
         def heads() -> Iterator[tuple[int, Packet]]:
             for number, packet in self._noted():
-                head: Packet = av.Packet(h264_headers(extradata, bytes(packet)))
+                head = cast(Packet, av.Packet(h264_headers(extradata, bytes(packet))))
                 head.is_keyframe = packet.is_keyframe
                 # An edit list hides packets by a flag that cannot be set.
                 yield number, packet if packet.is_corrupt or packet.is_discard else head
