@@ -87,14 +87,15 @@ class Analyser(QObject):
         return Pretrained(lambda *report: self._progress(*report), None, self._encoder)
 
     def _study_changed(self, changes: Sequence[Change]) -> None:
-        changes = [change for change in changes if not isinstance(change.record, Span)]
-        records = [change.record for change in changes]
+        moving = [c for c in changes if not isinstance(c.record, Span) and moves_analysis(c)]
         if self._encoder != self._study.faces.cache.encoder:
             self.reload_models()
-        elif any(isinstance(record, Anchor | Media) for record in records):
+        elif moving and all(not c.before and isinstance(c.record, Media | Track) for c in moving):
+            self._start_next()  # new media outdates nothing
+        elif any(isinstance(change.record, Anchor | Media) for change in moving):
             self.failures.clear()
             self.restart()
-        elif any(map(moves_analysis, changes)):
+        elif moving:
             self._analysed.clear()
             if self.current and self._study.faces.may_skip(self.current) != self._may_skip:
                 self.worker.cancel()

@@ -86,7 +86,9 @@ class MapView(View):
         scope = Scope.of(session.study, choices.filter())
         regions = [] if hidden else [entry.region for entry in scheme]
         tracks = [item.track for item in scope.tracks]
-        wanted = tracks, regions, [item.cached_blocks() for item in scope.tracks]
+        # The analyser remembers what is cached, where asking the disk would pause the window.
+        analysed = list(map(session.jobs.analyser.share_done, tracks))
+        wanted = tracks, regions, analysed, [item.blocks for item in scope.tracks]
         if self._map and [item.track for item in self._map.scope.tracks] == tracks:
             suggestions = None if hidden else session.jobs.learner.suggestions
             colour = partial(self._map.coloured, scope, session.position.au, suggestions)
