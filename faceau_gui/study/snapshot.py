@@ -42,7 +42,7 @@ class TrackSnapshot:
     trials: Sequence[Stretch] = ()  # to which the work keeps; with none, it takes the whole media
 
     @classmethod
-    def of(cls, study: Study, tracks: Iterable[Track]) -> list["TrackSnapshot"]:
+    def of(cls, study: Study, tracks: Sequence[Track]) -> list["TrackSnapshot"]:
         audits, skips = defaultdict(list), defaultdict(list)
         for audit in study.all(Audit):
             audits[audit.track].append(audit)
@@ -52,7 +52,7 @@ class TrackSnapshot:
         for output in sorted(study.all(MachineTrack), key=lambda output: output.tool):
             machine[output.track].append(output)
         added = {track.uuid: number for number, track in enumerate(study.all(Track))}
-        work = work_stretches(study) if keeps_to_trials(study) else {}
+        work = work_stretches(study, map(study.media_of, tracks)) if keeps_to_trials(study) else {}
         return [
             cls(
                 track,

@@ -1,6 +1,7 @@
 """A study's trials, and the stretches to which its work keeps."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 from faceau_gui.errors import FaceauError
@@ -63,12 +64,12 @@ def keep_to_trials(study: Study, keep: bool) -> None:
     study.commit(description, [study.setting_change(KEEP_TO_TRIALS, keep)])
 
 
-def work_stretches(study: Study) -> dict[str, list[Stretch]]:
+def work_stretches(study: Study, only: Iterable[Media] | None = None) -> dict[str, list[Stretch]]:
     """By media, what is to be analysed and coded. A media with no trials is worked on whole."""
     trials = trials_by_media(study) if keeps_to_trials(study) else {}
     return {
         media.uuid: trial_stretches(trials.get(media.uuid, [])) or [(0, media.frame_count - 1)]
-        for media in study.all(Media)
+        for media in (study.all(Media) if only is None else only)
     }
 
 

@@ -18,6 +18,7 @@ SUBJECT, AU, UNCERTAINTY = "Subject", "AU", "Uncertainty"
 
 # Okabe and Ito's colours, which stay apart with colour blindness. Grey stands in for their black.
 _SUBJECTS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#666666")
+_MOST_NAMED = 40  # subjects; more names would cover the map
 _UNSURE = Scale("Uncertainty", (0, 0.5, 1))
 _STATES = {1: ("present", "#d9480f"), -1: ("absent", "#3b82c4"), 0: ("unknown", None)}
 OUTLINE = "#8e9299"  # of a dot; also the colour of a cross
@@ -95,6 +96,9 @@ def picture_of(found: FaceMap, by: str) -> MapPicture:
         faces[name].append(face)
     key = dict(zip(faces, cycle(_SUBJECTS), strict=False))
     fills, layers = [key[name] for name in found.subjects], [0.0] * len(found.frames)
+    if len(key) > _MOST_NAMED:
+        about = f"subject ({len(key)} subjects share {len(_SUBJECTS)} colours)"
+        return MapPicture(found, about, fills, layers, {})
     if len(key) > len(_SUBJECTS):
         return MapPicture(found, "subject", fills, layers, {}, named=faces)
     return MapPicture(found, "subject", fills, layers, key)
