@@ -1,9 +1,10 @@
 """Running the encoder beside tracking, with a thread for each face and no idle core."""
 
 import os
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 
 import cv2
@@ -55,12 +56,19 @@ def encoding(models: Pretrained) -> Iterator[Embed]:
         size = encoder.result().batch if encoder.done() else 1
         return [Batch(pool, encoder, crops[n : n + size]) for n in range(0, len(crops), size)]
 
-    # The idle threads of BLAS and OpenCV would spin between small calls, on the encoder's cores.
-    opencv_threads = cv2.getNumThreads()
-    cv2.setNumThreads(1)
     try:
-        with threadpool_limits(1, "blas"):
+        with _no_idle_threads():
             yield embed
     finally:
-        cv2.setNumThreads(opencv_threads)
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _no_idle_threads() -> Iterator[None]:
+    """Those of BLAS and OpenCV would spin between small calls, on the encoder's cores."""
+    with threadpool_limits(1, "blas"), ExitStack() as undo:
+        # OpenCV's must not change while another thread uses it, so the window sets its own.
+        if threading.current_thread() is threading.main_thread():
+            undo.callback(cv2.setNumThreads, cv2.getNumThreads())
+            cv2.setNumThreads(1)
+        yield

@@ -73,8 +73,9 @@ def main() -> None:
 
 
 def share_the_processor() -> None:
-    """Leave the window a core. Call it before numpy and torch are imported."""
+    """Leave the window a core. Call it before numpy, OpenCV and torch are imported."""
     os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // 2)))
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # its idle threads would spin
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     # Each Qt call gives up the interpreter, and waits this long for a busy worker to hand it back.
     sys.setswitchinterval(0.0005)
